@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
+Seed = int | np.random.Generator | np.random.RandomState | None
 MAX_ENTRIES = 10**9  # in any one matrix: 8 GB
 
 
@@ -66,13 +67,14 @@ def as_targets(values: ArrayLike, n_samples: int, name: str = "y") -> Array:
 
 
 def as_width(values: ArrayLike, centers: Array) -> Array:
-    """Return one width (), a width per feature (d,), or a width per centre (M, 1)."""
+    """Return one width (), or one per feature (d,), per centre (M, 1), or per both (M, d)."""
     width = as_positive(values, "width")
     n_centers, n_features = centers.shape
-    if width.shape not in [(), (n_features,), (n_centers, 1)]:
+    if width.shape not in [(), (n_features,), (n_centers, 1), centers.shape]:
         raise ValueError(
-            f"width must be a number, one per feature (shape ({n_features},)) or one per centre "
-            f"(shape ({n_centers}, 1)), but its shape is {width.shape}."
+            f"width must be a number, one per feature (shape ({n_features},)), one per centre "
+            f"(shape ({n_centers}, 1)) or one per centre and feature, but its shape is "
+            f"{width.shape}."
         )
     return width
 
@@ -117,6 +119,15 @@ def distinct_rows(X: Array) -> tuple[Indices, Indices]:
     _, first, site = np.unique(X, axis=0, return_index=True, return_inverse=True)
     order = np.argsort(first)
     return first[order], np.argsort(order)[site.ravel()]
+
+
+def shuffled_sites(X: Array, seed: Seed = 0) -> Indices:
+    """Return a row for each distinct input, in a random order that ignores the rows' own."""
+    first, _ = distinct_rows(X)
+    order = np.argsort(X[first, 0])
+    if not np.diff(X[first[order], 0]).all():  # ties: the other features must decide
+        order = np.lexsort(X[first].T[::-1])
+    return first[np.random.default_rng(seed).permutation(order)]
 
 
 def site_means(values: Array, site: Indices) -> Array:

@@ -12,6 +12,7 @@ from rbflab.blocks import for_each_block, row_blocks, scratch_blocks
 
 # A squared distance below this fraction of |x|² has lost three digits to cancellation.
 CANCELLATION = 1e-3
+OVERFLOW = "Squared distances overflow: the points are over 1e150 widths apart."
 
 
 def norm(x: ArrayLike, p: float = 2, width: ArrayLike = 1.0) -> Array:
@@ -37,7 +38,7 @@ def pairwise_distances(
     """Return the (N, M) matrix of the distances `norm(X[i] - centers[j], p, width)`.
 
     `X` is (N, d) and `centers` is (M, d), by default `X` itself; 1-D arrays are points on a line.
-    `width` is a number, one per feature (d,), or one per centre (M, 1).
+    `width` is a number, one per feature (d,), one per centre (M, 1), or one per both (M, d).
 
     >>> from rbflab import pairwise_distances
     >>> pairwise_distances([[0, 0], [3, 4]], [[0, 0], [3, 0]])
@@ -50,10 +51,10 @@ def pairwise_distances(
     width = as_width(width, centers)
     check_size(len(X), len(centers), "The matrix of distances")
     distances = np.empty((len(X), len(centers)))
-    squared_distances = SquaredDistances(centers, width)
+    to_centers = squared_distances(centers, width)
 
     def euclidean(rows: slice) -> None:
-        for block, squared in squared_distances.blocks(X[rows]):
+        for block, squared in to_centers.blocks(X[rows]):
             np.sqrt(squared, out=distances[rows][block])
 
     def any_norm(rows: slice) -> None:
@@ -90,7 +91,7 @@ class SquaredDistances:
         scaled = (points - self._origin) / self._width
         lengths = np.einsum("ij,ij->i", scaled, scaled)
         if not lengths.max() < 1e300:
-            raise ValueError("Squared distances overflow: the points are over 1e150 widths apart.")
+            raise ValueError(OVERFLOW)
         return scaled, lengths
 
     def blocks(
@@ -129,3 +130,38 @@ class SquaredDistances:
             i, j = np.divmod(doubtful, squared.shape[1])
             differences = (X.take(i, axis=0) - self._centers.take(j, axis=0)) / self._width
             squared.put(doubtful, np.einsum("ij,ij->i", differences, differences))
+
+
+class OwnWidthDistances:
+    """The same with a width for each centre and feature, as in a sum of several networks.
+
+    With p = 1 / width², the product is  s² = (x², x, 1) · (p, -2pc, p·c²).
+    """
+
+    def __init__(self, centers: Array, width: Array) -> None:
+        self._centers, self._width, self._origin = centers, width, np.median(centers, axis=0)
+        c, p = centers - self._origin, width**-2.0
+        self._right = np.vstack([p.T, -2 * (p * c).T, (p * c**2).sum(axis=1)])
+
+    def blocks(
+        self, X: Array, factor: float = 1.0, cap: float = np.inf, smooth: bool = False
+    ) -> Iterator[tuple[slice, Array]]:
+        """As `SquaredDistances.blocks`."""
+        x = X - self._origin
+        if not (np.abs(x).max(axis=0) < 1e150 * self._width.min(axis=0).clip(max=1)).all():
+            raise ValueError(OVERFLOW)
+        left, doubtful_below = (
+            np.column_stack([x**2, x, np.ones(len(x))]),
+            CANCELLATION * self._right[-1],
+        )
+        for rows, squared in scratch_blocks(len(X), len(self._centers)):
+            np.matmul(left[rows], self._right, out=squared)
+            i, j = np.divmod(np.flatnonzero(squared <= doubtful_below), squared.shape[1])
+            squared[i, j] = (((X[rows][i] - self._centers[j]) / self._width[j]) ** 2).sum(axis=1)
+            yield rows, np.multiply(squared.clip(max=cap, out=squared), factor, out=squared)
+
+
+def squared_distances(centers: Array, width: Array) -> SquaredDistances | OwnWidthDistances:
+    """Return the one that suits the shape of `width`."""
+    own = width.ndim == 2 and width.shape[1] > 1
+    return (OwnWidthDistances if own else SquaredDistances)(centers, width)

@@ -18,7 +18,7 @@ from sklearn.utils.validation import check_is_fitted
 from rbflab.arrays import Array, Indices, as_finite, as_integer
 from rbflab.estimators.base import labelled_data, training_data
 from rbflab.estimators.generalized import RBFClassifier, RBFRegressor
-from rbflab.learning.tall import Columns, TallMatrix, stacked_triangle
+from rbflab.scale.tall import Columns, TallMatrix, stacked_triangle
 
 __all__ = ["fit", "predict"]
 

@@ -1,13 +1,13 @@
 """The hidden layer: G_ij = phi(||(x_i - c_j) / width||)."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rbflab.arrays import Array, as_samples, as_width, check_size, frozen
 from rbflab.blocks import for_each_block
-from rbflab.distances import SquaredDistances
+from rbflab.distances import squared_distances
 from rbflab.kernels import KernelLike, get_kernel
 
 
@@ -21,7 +21,7 @@ class HiddenLayer:
         self.centers = frozen(as_samples(centers, "centers"))
         self.width = frozen(as_width(width, self.centers))
         self.kernel = get_kernel(kernel, self.centers.shape[1])
-        self._distances = SquaredDistances(self.centers, self.width)
+        self._distances = squared_distances(self.centers, self.width)
 
     def __len__(self) -> int:
         return len(self.centers)
@@ -63,13 +63,21 @@ class HiddenLayer:
             np.dot(self.kernel.formula(q), weights, out=out[block])
 
 
+def joined(layers: Sequence[HiddenLayer]) -> HiddenLayer:
+    """Return the units of all these layers, which share a kernel, as one layer."""
+    if len(layers) == 1:
+        return layers[0]
+    widths = np.vstack([np.broadcast_to(layer.width, layer.centers.shape) for layer in layers])
+    return HiddenLayer(np.vstack([layer.centers for layer in layers]), widths, layers[0].kernel)
+
+
 def design_matrix(
     X: ArrayLike, centers: ArrayLike, width: ArrayLike = 1.0, kernel: KernelLike = "gaussian"
 ) -> Array:
     """Return G, shape (N, M): the response of the unit at each centre to each sample.
 
     `X` is (N, d) and `centers` is (M, d); 1-D arrays are points on a line. `width` is a number,
-    one per feature (d,), or one per centre (M, 1).
+    one per feature (d,), one per centre (M, 1), or one per both (M, d).
 
     >>> from rbflab import design_matrix
     >>> design_matrix([0, 1, 2], centers=[0, 2], width=1.0).round(3)

@@ -18,8 +18,9 @@ from rbflab.arrays import (
 )
 
 MAX_TERMS = 5_000
-# A term that the data tell from the earlier ones by less than this would be fitted to rounding.
-UNDETERMINED = 1e-6
+# A term that the data tell from the earlier ones by less than this would be fitted to rounding,
+# such as that of inputs stored in single precision.
+UNDETERMINED = 1e-4
 
 
 @dataclass(frozen=True, eq=False)

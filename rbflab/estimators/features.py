@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
-from rbflab.arrays import Array
+from rbflab.arrays import Array, Seed
 from rbflab.estimators.base import one_hot, query_data, read
 from rbflab.hidden import HiddenLayer
 from rbflab.kernels import KernelLike
 from rbflab.learning.problem import Problem
-from rbflab.learning.recipe import Recipe
-from rbflab.learning.sampling import Seed
-from rbflab.learning.strategies import train
-from rbflab.learning.strategies.fixed import FIRM_ALPHA, unsupervised_layer
+from rbflab.tuning.fixed import unsupervised_layer
+from rbflab.tuning.generalized import train
+from rbflab.tuning.recipe import Recipe
+from rbflab.tuning.search import USUAL_ALPHA
 
 MOST_INTEGER_CLASSES = 20
 
@@ -60,7 +60,7 @@ class RBFFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         """Place the units among the samples `X`, shape (N, d)."""
         # The next model will have a penalty of its own, so choose units that work under one.
         recipe = Recipe(
-            self.centers, self.n_centers, self.width, FIRM_ALPHA, random_state=self.random_state
+            self.centers, self.n_centers, self.width, USUAL_ALPHA, random_state=self.random_state
         )
         if not recipe.uses_targets:
             centers, width = unsupervised_layer(read(self, X, dtype=np.float64), recipe)
@@ -72,7 +72,7 @@ class RBFFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
             few_integers = kind in "iu" and len(np.unique(targets)) <= MOST_INTEGER_CLASSES
             if targets.ndim == 1 and (kind in "bOSU" or few_integers):
                 _, targets = one_hot(targets)
-            network = train(Problem(samples, targets, self.kernel), recipe).network
+            network = train(Problem(samples, targets, self.kernel), recipe)[0].network
             centers, width = network.centers, network.width
         self._layer = HiddenLayer(centers, width, self.kernel)
         self.centers_, self.width_ = self._layer.centers, self._layer.width[()]

@@ -3,19 +3,21 @@
 from dataclasses import fields
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 
-from rbflab.arrays import Array
+from rbflab.arrays import Array, Seed
 from rbflab.estimators.base import NetworkRegressor, labelled_data, query_data, training_data
 from rbflab.kernels import KernelLike
 from rbflab.learning.calibration import fit_sharpness
-from rbflab.learning.kernel_choice import make_problem
 from rbflab.learning.problem import Problem
-from rbflab.learning.recipe import Recipe
-from rbflab.learning.sampling import Seed
-from rbflab.learning.strategies import train
+from rbflab.tuning.exact import KERNELS, ExactTuner, choose_kernel
+from rbflab.tuning.generalized import train
+from rbflab.tuning.probabilities import with_logistic_layer
+from rbflab.tuning.recipe import Recipe
+from rbflab.tuning.samples import Samples
 
 
 class _GeneralizedNetwork(BaseEstimator):
@@ -52,13 +54,16 @@ class _GeneralizedNetwork(BaseEstimator):
 
     def _train(self, X: Array, y: Array, all_rows: Any = None) -> Problem:
         recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
-        problem = make_problem(
-            X, y, self.kernel, self.degree, "shared" if recipe.rule else self.width
-        )
+        kernel = self.kernel
+        if isinstance(kernel, str) and kernel == "auto":
+            width = "shared" if recipe.rule or np.ndim(self.width) == 2 else self.width
+            tuner = ExactTuner(Samples(Problem(X, y, degree=self.degree)), width, "auto")
+            kernel = next(iter(choose_kernel([tuner], KERNELS[:-1])))
+        problem = Problem(X, y, kernel, self.degree)
         problem.all_rows = all_rows
-        result = train(problem, recipe)
+        result, self.layers_ = train(problem, recipe, together=isinstance(self, ClassifierMixin))
         self.network_, self.n_centers_ = result.network, len(result.network.centers)
-        self.width_, self.alpha_ = result.network.width, result.alpha
+        self.width_, self.alpha_ = self.layers_[0].width, self.layers_[0].alpha
         self.history_, self.stop_reason_ = result.history, result.stop_reason
         self.kernel_, self.n_iter_ = problem.kernel.name, result.n_iter
         return problem
@@ -68,7 +73,7 @@ class _GeneralizedNetwork(BaseEstimator):
         """The leave-one-out MSE that OLS recorded, with the chosen centres held fixed."""
         if "loo_error" not in self.history_:
             raise AttributeError("loo_error_ is recorded only by centers='ols'.")
-        return float(self.history_["loo_error"][self.n_centers_ - 1])
+        return float(self.history_["loo_error"][-1])
 
 
 class RBFRegressor(NetworkRegressor, _GeneralizedNetwork):
@@ -184,7 +189,16 @@ class RBFClassifier(ClassifierMixin, _GeneralizedNetwork):
     ) -> None:
         problem = self._train(X, targets, all_rows)
         self.classes_ = classes
-        self.sharpness_ = fit_sharpness(problem, self.network_, self.alpha_)
+        if self.alpha == "auto" and self.alpha_ > 0:
+            alphas = np.concatenate(
+                [np.full(layer.n_centers, layer.alpha) for layer in self.layers_]
+            )
+            self.network_, factor = with_logistic_layer(problem, self.network_, alphas)
+            self.layers_ = [layer._replace(alpha=factor * layer.alpha) for layer in self.layers_]
+            self.alpha_, self.sharpness_ = self.layers_[0].alpha, 1.0
+        else:
+            rows = Samples(problem).measurements()[: max(3_000, 3 * self.n_centers_)]
+            self.sharpness_ = fit_sharpness(problem.subset(rows), self.network_, self.alpha_)
 
     def decision_function(self, X: ArrayLike) -> Array:
         """Return each class's output, (N, K); for two classes, the second's less the first's."""

@@ -10,9 +10,10 @@ from sklearn.utils.validation import check_is_fitted
 from rbflab.arrays import Array, as_integer, frozen
 from rbflab.estimators.base import query_data, training_data
 from rbflab.learning.grnn import WeightedMean, check_criterion
-from rbflab.learning.grnn_width import LeaveOneOut
 from rbflab.learning.problem import Problem
-from rbflab.learning.search import is_tuned
+from rbflab.tuning.grnn import LeaveOneOut
+from rbflab.tuning.samples import Samples
+from rbflab.tuning.search import is_tuned
 
 
 class ParzenNetwork(BaseEstimator):
@@ -26,7 +27,8 @@ class ParzenNetwork(BaseEstimator):
         max_iter = as_integer(self.max_iter, "max_iter", 1)
         width, n_iter, reason, widths, errors = self.width, 0, "solved", [], []
         if is_tuned(self.width, "width"):
-            search = LeaveOneOut(problem, criterion)
+            samples = Samples(problem)
+            search = LeaveOneOut(samples, criterion, samples.measurements(tame=True))
             width, n_iter, reason = search.search(self.width == "shared", max_iter)
             widths, errors = search.widths, search.errors
         self._mean = WeightedMean(problem.X, problem.y.reshape(problem.Y.shape), width)
@@ -39,7 +41,8 @@ class ParzenNetwork(BaseEstimator):
     def loo_error_(self) -> float:
         """The leave-one-out error at `width_`; NaN for a single input."""
         check_is_fitted(self)
-        error = LeaveOneOut(self._problem, self._criterion)
+        samples = Samples(self._problem)
+        error = LeaveOneOut(samples, self._criterion, samples.measurements())
         error(self.width_)
         return error.errors[0]
 

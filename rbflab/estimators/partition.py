@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from rbflab.arrays import Array, frozen
 from rbflab.estimators.base import query_data, training_data
 from rbflab.kernels import KernelLike
-from rbflab.learning.partition import fit_partition
+from rbflab.tuning.partition import fit_partition
 
 
 class PartitionOfUnity(MultiOutputMixin, RegressorMixin, BaseEstimator):

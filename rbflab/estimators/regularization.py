@@ -6,14 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
-from rbflab.arrays import Array, as_integer, distinct_rows, frozen
+from rbflab.arrays import Array, as_integer, frozen
 from rbflab.estimators.base import NetworkRegressor, query_data, training_data
 from rbflab.kernels import KernelLike
-from rbflab.learning.exact import MAX_SITES, check_site_count, loo_residuals
-from rbflab.learning.kernel_choice import make_problem
-from rbflab.learning.problem import InaccurateSystemError
-from rbflab.learning.tuning import fit_exact_tuned
+from rbflab.learning.exact import loo_residuals
+from rbflab.learning.problem import InaccurateSystemError, Problem
 from rbflab.learning.uncertainty import ErrorBars
+from rbflab.tuning.exact import KERNELS, fit_groups
+from rbflab.tuning.outputs import Layer, side_by_side
 
 
 class UnavailableError(ValueError, AttributeError):
@@ -24,7 +24,7 @@ class _OnDemand:
     """Results that cost as much as the fit, kept once asked for. A pickle leaves them out."""
 
     loo_residuals: Array | None = None
-    error_bars: ErrorBars | None = None
+    error_bars: list[ErrorBars] | None = None
 
     def __reduce__(self) -> tuple[type, tuple]:
         return _OnDemand, ()
@@ -71,7 +71,7 @@ class RegularizationNetwork(NetworkRegressor):
 
     def __init__(
         self,
-        kernel: KernelLike = "gaussian",
+        kernel: KernelLike | None = None,
         width: ArrayLike | str = "auto",
         alpha: float | str = "auto",
         degree: int | None = None,
@@ -87,18 +87,39 @@ class RegularizationNetwork(NetworkRegressor):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples `X`, shape (N, d), and targets `y`, shape (N,) or (N, K)."""
         samples, targets = training_data(self, X, y)
-        if len(samples) > MAX_SITES:  # refuse before any time goes into choosing a kernel
-            check_site_count(len(distinct_rows(samples)[0]))
-        problem = make_problem(
-            frozen(samples), frozen(targets), self.kernel, self.degree, self.width, self.alpha
-        )
+        kernels = self._kernels()
+        problem = Problem(frozen(samples), frozen(targets), kernels[0], self.degree)
         max_iter = as_integer(self.max_iter, "max_iter", 1)
-        self.network_, tuned = fit_exact_tuned(problem, self.width, self.alpha, max_iter)
-        self.width_, self.alpha_ = self.network_.width, tuned.alpha
-        self.n_iter_ = max(tuned.n_iter, 1)
-        self.kernel_, self._problem = problem.kernel.name, problem
+        self._groups = groups = fit_groups(problem, kernels, self.width, self.alpha, max_iter)
+        self.network_ = side_by_side(
+            [each.network for each in groups], [each.outputs for each in groups]
+        )
+        self.layers_ = [
+            Layer(len(problem.sites[0]), frozen(width)[()], float(alpha), each.outputs)
+            for each in groups
+            for width, alpha in zip(each.tuned.widths, each.tuned.alphas, strict=True)
+        ]
+        self.width_, self.alpha_ = self.layers_[0].width, self.layers_[0].alpha
+        self.kernel_ = self.network_.kernel.name
+        self.n_iter_ = max(1, *(each.tuned.n_iter for each in groups))
         self._on_demand = _OnDemand()
         return self
+
+    def _kernels(self) -> tuple[KernelLike, ...]:
+        """Return the kernels to choose from."""
+        tune_width = isinstance(self.width, str)
+        if self.kernel is None and not tune_width:
+            return ("gaussian",)
+        if self.kernel is not None and self.kernel != "auto":
+            return (self.kernel,)
+        # The linear kernel needs a bias, and a given width or alpha would mean something else to it.
+        return (
+            KERNELS if tune_width and self.alpha == "auto" and self.degree != -1 else KERNELS[:-1]
+        )
+
+    def _by_output(self, parts: list[Array]) -> Array:
+        order = np.argsort(np.concatenate([each.outputs for each in self._groups]))
+        return np.column_stack(parts)[:, order].reshape(-1, *self.network_.weights.shape[1:])
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
         """Return the outputs at the rows of `X`, shape (N,) or (N, K) as `y` was.
@@ -112,8 +133,11 @@ class RegularizationNetwork(NetworkRegressor):
         if not return_std:
             return outputs
         if self._on_demand.error_bars is None:
-            self._on_demand.error_bars = ErrorBars(self._problem, self.width_, self.alpha_)
-        return outputs, self._on_demand.error_bars(queries).reshape(outputs.shape)
+            self._on_demand.error_bars = [
+                ErrorBars(each.problem, each.tuned.width, each.tuned.alpha, each.tuned.further)
+                for each in self._groups
+            ]
+        return outputs, self._by_output([bars(queries) for bars in self._on_demand.error_bars])
 
     @property
     def loo_residuals_(self) -> Array:
@@ -121,7 +145,14 @@ class RegularizationNetwork(NetworkRegressor):
         check_is_fitted(self)
         if self._on_demand.loo_residuals is None:
             try:
-                residuals = loo_residuals(self._problem, self.width_, self.alpha_)
+                residuals = self._by_output(
+                    [
+                        loo_residuals(
+                            each.problem, each.tuned.width, each.tuned.alpha, each.tuned.further
+                        )
+                        for each in self._groups
+                    ]
+                )
             except InaccurateSystemError as error:
                 raise UnavailableError(str(error)) from None
             self._on_demand.loo_residuals = frozen(residuals)

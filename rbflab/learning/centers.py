@@ -4,9 +4,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.cluster import KMeans
 
-from rbflab.arrays import Array, as_integer, as_samples, as_width, distinct_rows
+from rbflab.arrays import (
+    Array,
+    Seed,
+    as_integer,
+    as_samples,
+    as_width,
+    distinct_rows,
+    shuffled_sites,
+)
 from rbflab.blocks import one_blas_thread, thread_pools
-from rbflab.learning.sampling import Seed, shuffled_sites
 
 SAMPLES_PER_CLUSTER = 100  # more than this, and than 20,000 in all, barely move the means
 

@@ -33,6 +33,8 @@ def layer_gradients(layer: HiddenLayer, X: Array, dE_dG: Array) -> tuple[Array, 
         dE_dG[block] *= slopes
     by_center, by_log_width = DistanceChain(X)(dE_dG.T, layer.centers, layer.width)
     # A width that several units or features share collects the gradient of each.
+    if layer.width.shape == by_log_width.shape:
+        return by_center, by_log_width
     if layer.width.ndim == 2:
         return by_center, by_log_width.sum(axis=1, keepdims=True)
     return by_center, by_log_width.sum(axis=0 if layer.width.ndim else None)

@@ -4,9 +4,12 @@
 
 The columns of T are the tail's polynomials at the samples. They are orthonormal here, so
 I - TT' projects on the weights that T'w = 0 allows, where every kernel is positive definite.
+
+Further layers on the same samples, of other widths, add their own matrices: G = G_1 + share G_2.
+The second layer's weights are then share * w, and its own penalty is alpha / share (Chapter 15).
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -15,12 +18,15 @@ from scipy.linalg import blas, lapack
 
 from rbflab.arrays import Array, as_nonnegative, site_means
 from rbflab.blocks import one_blas_thread
-from rbflab.learning import iterative
+from rbflab.hidden import joined
 from rbflab.learning.problem import InaccurateSystemError, Problem
 from rbflab.network import Network
 from rbflab.polynomials import tail_basis
+from rbflab.scale import iterative
 
 MAX_SITES = 15_000  # G then takes 1.8 GB
+
+Further = Sequence[tuple[Array, float]]  # the width and share of each layer after the first
 
 
 class ProjectedSystem:
@@ -148,12 +154,26 @@ class SiteProblem:
         self.tail = problem.tail if len(first) == len(site) else tail_basis(self.X, problem.degree)
         self.T = self.tail.at(self.X)
 
-    def factor(self, width: ArrayLike, alpha: float) -> ProjectedSystem:
+    def factor(self, width: ArrayLike, alpha: float, further: Further = ()) -> ProjectedSystem:
         """Build the system for this width and alpha."""
         layer = self.problem.layer(self.X, width)
         if layer.width.ndim == 2:
             raise ValueError("A width per centre makes G unsymmetric; give one per feature.")
-        return ProjectedSystem(layer.upper_triangle, self.T, alpha / self.counts)
+
+        def build() -> Array:
+            G = layer.upper_triangle()
+            for other, share in further:
+                G += share * self.problem.layer(self.X, other).upper_triangle()
+            return G
+
+        return ProjectedSystem(build, self.T, alpha / self.counts)
+
+    def network(self, width: ArrayLike, w: Array, b: Array, further: Further = ()) -> Network:
+        """Assemble the network from the system's solution."""
+        layer = self.problem.layer(self.X, width)
+        layer = joined([layer, *(self.problem.layer(self.X, other) for other, _ in further)])
+        weights = np.vstack([w, *(share * w for _, share in further)])
+        return self.problem.network(layer, weights, self.tail, b)
 
 
 def fit_exact(problem: Problem, width: ArrayLike, alpha: float = 0.0) -> Network:
@@ -170,7 +190,7 @@ def fit_exact(problem: Problem, width: ArrayLike, alpha: float = 0.0) -> Network
     system, layer = sites.factor(width, alpha), problem.layer(sites.X, width)
     iterated = system.iterate(sites.Y, (sites.X - sites.X[0]) / layer.width)
     w, b = iterated or system.solve(sites.Y)
-    network = problem.network(layer, w, sites.tail, b)
+    network = sites.network(width, w, b)
     rounding = 1e-12 * system.scale * np.linalg.norm(w, axis=0)
     if (iterated or system.definite) and problem.is_negligible(rounding).all():
         return network  # weights this small cannot magnify rounding errors enough to matter
@@ -182,18 +202,19 @@ def fit_exact(problem: Problem, width: ArrayLike, alpha: float = 0.0) -> Network
     return network
 
 
-def loo_residuals(problem: Problem, width: ArrayLike, alpha: float = 0.0) -> Array:
+def loo_residuals(
+    problem: Problem, width: ArrayLike, alpha: float = 0.0, further: Further = ()
+) -> Array:
     """Return prediction minus target for each sample, had it been left out:  -w_i / B_ii.
 
-    Repeats and near copies leave together. The result is NaN for a sample without which the rest
+    Repeats leave together. The result is NaN for a sample without which the rest
     cannot determine the tail.
 
     >>> loo_residuals(Problem([0, 1, 2], [0, 1, 4], degree=-1), width=0.5**0.5).round(6)
     array([-0.123675,  0.445051, -3.582333])
     """
-    problem = problem.snapped()
     sites = SiteProblem(problem)
-    system = sites.factor(width, as_nonnegative(alpha, "alpha"))
+    system = sites.factor(width, as_nonnegative(alpha, "alpha"), further)
     w, _ = system.solve(sites.Y)
     diagonal = system.inverse_diagonal()
     if not np.abs(diagonal).max() * system.scale < 1e13:

@@ -13,14 +13,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.linalg import blas
 
-from rbflab.arrays import Array, as_positive, as_samples, as_targets, check_size
+from rbflab.arrays import Array, Seed, as_positive, as_samples, as_targets, check_size
 from rbflab.blocks import one_blas_thread, row_blocks
+from rbflab.learning.lbfgs import warn_unfinished
 from rbflab.learning.problem import Problem
-from rbflab.learning.progress import progress
 from rbflab.learning.result import Result
-from rbflab.learning.sampling import Seed
-from rbflab.learning.search import warn_unfinished
 from rbflab.polynomials import Polynomial
+from rbflab.scale.progress import progress
 
 STALL = 50  # epochs without a gain of 0.1% after which training with no goal stops
 
@@ -100,4 +99,5 @@ def fit_lms(
         warn_unfinished(max_iter)
     w, b = np.vsplit(best.weights, [len(layer)])
     network = problem.network(layer, w, tail, b)
-    return Result(network, 0.0, reason, {"mse": np.array(errors)}, len(errors) - 1)
+    n_epochs = errors.index(best.mse)
+    return Result(network, 0.0, reason, {"mse": np.array(errors[: n_epochs + 1])}, n_epochs)

@@ -6,18 +6,20 @@ The penalty is ||w||² ("weights") or w'G0 w ("smoothness"), where G0 is the des
 centres themselves. Both routes below read G in row blocks and never hold all of it.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 from scipy.linalg import lapack
 
 from rbflab.arrays import Array, as_nonnegative, distinct_rows, site_means
-from rbflab.hidden import HiddenLayer
+from rbflab.hidden import HiddenLayer, joined
 from rbflab.learning.problem import Problem
 from rbflab.learning.result import Result
-from rbflab.learning.tall import TallMatrix
 from rbflab.network import Network
 from rbflab.polynomials import tail_basis
+from rbflab.scale.tall import TallMatrix
 
 PENALTIES = ("weights", "smoothness")
 MAX_CENTERS = 10_000
@@ -57,13 +59,29 @@ def fit_layer(problem: Problem, layer: HiddenLayer, alpha: float, penalty: str) 
     return Result(network, alpha, "solved", {"mse": np.array([squares / A.Y.size])})
 
 
+def fit_layers(problem: Problem, layers: Sequence[HiddenLayer], alphas: ArrayLike) -> Result:
+    """Solve for several layers at once, each with a positive penalty of its own on ||w||²."""
+    layer, penalties = joined(layers), np.repeat(alphas, [len(each) for each in layers])
+    A = problem.tall_matrix(layer)
+    w, b, squares = by_cholesky(A, np.diag(penalties)) or by_svd(
+        A, penalties.min(), np.diag(np.sqrt(penalties.min() / penalties))
+    )
+    network = problem.network(layer, w, problem.tail, b)
+    return Result(network, penalties[0], "solved", {"mse": np.array([squares / A.Y.size])})
+
+
+def check_center_count(count: int) -> None:
+    """Refuse more centres than can be solved for."""
+    if count > MAX_CENTERS:
+        raise ValueError(f"{count:,} centres are too many; the limit is {MAX_CENTERS:,}.")
+
+
 def solve(A: TallMatrix, alpha: float, penalty: str) -> Solution:
     """Take the fast route where it is safe."""
     layer = A.columns.layer
     if penalty not in PENALTIES:
         raise ValueError(f"penalty must be one of {PENALTIES}, not {penalty!r}.")
-    if len(layer) > MAX_CENTERS:
-        raise ValueError(f"{len(layer):,} centres are too many; the limit is {MAX_CENTERS:,}.")
+    check_center_count(len(layer))
     if penalty == "weights" or alpha == 0:
         return by_cholesky(A, alpha * np.eye(len(layer))) or by_svd(A, alpha)
     G0 = layer.matrix(layer.centers)

@@ -1,7 +1,7 @@
 """The training data as every solver needs them: checked, with a tail basis, and repeats known."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,14 +13,12 @@ from rbflab.arrays import (
     as_samples,
     as_targets,
     distinct_rows,
-    site_means,
 )
 from rbflab.hidden import HiddenLayer
 from rbflab.kernels import KernelLike, get_kernel
-from rbflab.learning.copies import near_copies
-from rbflab.learning.tall import Columns, TallMatrix
 from rbflab.network import Network
 from rbflab.polynomials import Polynomial, tail_basis
+from rbflab.scale.tall import Columns, TallMatrix
 
 ACCURACY = 1e-6  # how far a solved system may miss its targets, as a fraction of their range
 
@@ -48,31 +46,24 @@ class Problem:
         self.offset = (Y.min(axis=0) + Y.max(axis=0)) / 2 * (self.degree >= 0)
         self.Y = Y - self.offset
         # If these samples stand in for a larger set, this makes that set's tall matrix.
-        self.all_rows: Callable[[Columns, Array], TallMatrix] | None = None
+        self.all_rows: Callable[..., TallMatrix] | None = None
 
     def subset(self, rows: Indices) -> "Problem":
         """Return the same problem on some of the samples."""
         return Problem(self.X[rows], self.y[rows], self.kernel, self.degree)
 
+    def of_outputs(self, outputs: Indices) -> "Problem":
+        """Return the same problem for some of the outputs."""
+        if len(outputs) == self.Y.shape[1]:
+            return self
+        problem = Problem(self.X, self.y[:, outputs], self.kernel, self.degree)
+        problem.all_rows = self.all_rows and partial(self.all_rows, outputs=outputs)
+        return problem
+
     @cached_property
     def sites(self) -> tuple[Indices, Indices]:
         """The first row of each distinct input, and the site of each row."""
         return distinct_rows(self.X)
-
-    def snapped(self) -> "Problem":
-        """Return the problem with near copies moved to their mean input, so that they repeat."""
-        return self if self._snapped is None else self._snapped
-
-    @cached_property
-    def _snapped(self) -> "Problem | None":
-        first, site = self.sites
-        group = near_copies(self.X[first], site_means(self.Y, site))
-        if group is None:
-            return None
-        X = self.X[0] + site_means(self.X[first] - self.X[0], group)[group[site]]
-        snapped = Problem(X, self.y, self.kernel, self.degree)
-        snapped._snapped = None
-        return snapped
 
     @cached_property
     def tail(self) -> Polynomial:

@@ -9,8 +9,8 @@ import numpy as np
 from scipy.linalg import cholesky, solve_triangular
 
 from rbflab.arrays import Array, column_scales
-from rbflab.learning.evidence import RESOLUTION
 from rbflab.learning.problem import Problem
+from rbflab.learning.ridge import RESOLUTION
 
 
 def gcv_by_size(problem: Problem, centers: Array, width: Array, alpha: float) -> Array:

@@ -14,9 +14,10 @@ from rbflab.blocks import one_blas_thread
 from rbflab.hidden import HiddenLayer
 from rbflab.learning.centers import random_centers
 from rbflab.learning.chain_rule import layer_gradients
+from rbflab.learning.lbfgs import descend
 from rbflab.learning.ols import ols_steps
 from rbflab.learning.problem import Problem
-from rbflab.learning.search import descend
+from rbflab.learning.ridge import least_alpha
 from rbflab.network import Network
 
 PATIENCE = 25  # steps without a better held-out error
@@ -41,7 +42,7 @@ class ProjectedError:
         G = layer.matrix(X)
         TG = T.T @ G
         # A penalty at the level of rounding keeps the solve safe when two units merge.
-        alpha = self.alpha + 1e-13 * max(float(np.vdot(G, G)), 1e-20)
+        alpha = self.alpha + least_alpha(G)
         normal = G.T @ G - TG.T @ TG + alpha * np.eye(len(layer))
         w = linalg.cho_solve(linalg.cho_factor(normal), G.T @ Y - TG.T @ (T.T @ Y))
         b = T.T @ Y - TG @ w
@@ -59,6 +60,11 @@ class Training:
     score: float  # that error, with outputs in units of their spread
     history: dict[str, Array]
     stop_reason: str
+    step: int  # the one that `network` is from
+
+    def kept_history(self) -> dict[str, Array]:
+        """Return the history without the steps that were given back."""
+        return {key: values[: self.step + 1] for key, values in self.history.items()}
 
 
 def train_layer(
@@ -122,7 +128,9 @@ def train_layer(
     assert best is not None
     if not held_out:
         del history["held_out_mse"]
-    return Training(best, best_score, {k: np.array(v) for k, v in history.items()}, reason)
+    return Training(
+        best, best_score, {k: np.array(v) for k, v in history.items()}, reason, best_step
+    )
 
 
 def restarts(problem: Problem, network: Network) -> Iterator[tuple[Array, Array]]:

@@ -5,7 +5,7 @@ from scipy.interpolate import RBFInterpolator
 
 from rbflab import RegularizationNetwork, design_matrix
 from rbflab.datasets import franke, make_franke
-from rbflab.learning import iterative
+from rbflab.scale import iterative
 
 QUERIES, _ = make_franke(200, seed=1)
 

@@ -2,7 +2,7 @@ import pytest
 
 from rbflab import GRNN, RBFRegressor, RegularizationNetwork
 from rbflab.datasets import make_franke
-from rbflab.learning import progress
+from rbflab.scale import progress
 
 FITS = [
     (RBFRegressor("ols", 5, width=0.3, alpha=0), "choosing centres"),

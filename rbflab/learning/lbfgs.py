@@ -1,4 +1,4 @@
-"""What the searches for a width share: its scale, a weak prior, and the L-BFGS loop."""
+"""The L-BFGS loop, which trains centres (Chapter 9) and tunes widths (Chapters 12 and 15)."""
 
 import warnings
 from collections.abc import Callable
@@ -8,35 +8,10 @@ import numpy as np
 from scipy.optimize import minimize
 from sklearn.exceptions import ConvergenceWarning
 
-from rbflab.arrays import Array, column_scales
-from rbflab.learning.progress import progress
-
-TUNED = ("auto", "shared")
+from rbflab.arrays import Array
+from rbflab.scale.progress import progress
 
 Objective = Callable[[Array], tuple[float, Array]]
-
-
-def is_tuned(value: Any, name: str, choices: tuple[str, ...] = TUNED) -> bool:
-    """Say whether a parameter is one of the words in `choices`, and refuse any other word."""
-    if isinstance(value, str) and value not in choices:
-        raise ValueError(f"{name} must be numeric or one of {choices}, not {value!r}.")
-    return isinstance(value, str)
-
-
-def base_width(X: Array, shared: bool) -> Array:
-    """Return a width about as large as the cloud of samples: one per feature, or one for all."""
-    if shared:
-        return np.asarray(np.sqrt((X - X[0]).var(axis=0).sum()) or 1.0)
-    return column_scales(X) * np.sqrt(np.count_nonzero(np.ptp(X, axis=0)) or 1)
-
-
-def feature_prior(log_widths: Array, spread: float) -> tuple[float, Array]:
-    """Return -2 ln(prior) and its gradient, if each ln(width) lies about `spread` from their mean.
-
-    This stops a handful of samples from driving the widths apart. Real evidence outweighs it.
-    """
-    deviations = (log_widths - log_widths.mean()) / spread
-    return float(deviations @ deviations), 2 * deviations / spread
 
 
 def descend(

@@ -14,7 +14,7 @@ import numpy as np
 from rbflab.arrays import Array, Indices
 from rbflab.blocks import for_each_block, row_blocks
 from rbflab.learning.cover import Cover
-from rbflab.learning.patches import Patches
+from rbflab.patches.networks import Patches
 
 QUERY_ROWS = 8_192  # looked up together
 

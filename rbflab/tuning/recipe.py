@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rbflab.arrays import as_integer, as_nonnegative
+import numpy as np
+
+from rbflab.arrays import Seed, as_integer, as_nonnegative
 from rbflab.learning.output_weights import PENALTIES
-from rbflab.learning.sampling import Seed
-from rbflab.learning.search import TUNED, is_tuned
 from rbflab.learning.widths import RULES
+from rbflab.tuning.search import is_tuned
 
 STRATEGIES = ("random", "kmeans", "supervised", "ols")
 
@@ -30,7 +31,7 @@ class Recipe:
 
     def __post_init__(self) -> None:
         is_tuned(self.centers, "centers", STRATEGIES)
-        is_tuned(self.width, "width", (*TUNED, *RULES))
+        is_tuned(self.width, "width", ("auto", "shared", *RULES))
         as_integer(self.max_iter, "max_iter", 1)
         if not is_tuned(self.n_centers, "n_centers", ("auto",)):
             as_integer(self.n_centers, "n_centers", 1)
@@ -49,6 +50,22 @@ class Recipe:
             )
         if self.penalty == "smoothness" and self.alpha == "auto":
             raise ValueError("penalty='smoothness' needs a number for alpha.")
+        iterates = self.uses_targets or self.solver == "lms"
+        for name, applies, where in [
+            ("goal", iterates, "centers='ols' or 'supervised', or solver='lms'"),
+            ("tol", self.strategy == "ols", "centers='ols'"),
+            ("learning_rate", self.solver == "lms", "solver='lms'"),
+            ("penalty", self.solver == "direct", "solver='direct'"),
+            (
+                "n_centers",
+                self.strategy != "given" or self.n_centers == len(np.atleast_1d(self.centers)),
+                "centres that are not given",
+            ),
+        ]:
+            if not applies and getattr(self, name) != getattr(Recipe, name):
+                raise ValueError(
+                    f"{name}={getattr(self, name)!r} would have no effect: it applies only to {where}."
+                )
         if self.strategy == "ols" and self.rule:
             raise ValueError(
                 f"width={self.width!r} is computed from the centres, but OLS needs the width to "
@@ -69,4 +86,20 @@ class Recipe:
 
     @property
     def count(self) -> int | None:
-        return None if self.n_centers == "auto" else int(self.n_centers)
+        if self.n_centers == "auto":
+            return len(self.width) if np.ndim(self.width) == 2 else None
+        return int(self.n_centers)
+
+    @property
+    def tunes_width(self) -> bool:
+        return isinstance(self.width, str) and not self.rule
+
+    @property
+    def is_free(self) -> bool:
+        """Say whether the size, width and alpha are all left to us, so that layers may be added."""
+        automatic = all(
+            isinstance(each, str) and each == "auto"
+            for each in (self.n_centers, self.width, self.alpha)
+        )
+        aimed = self.goal is not None or self.tol is not None
+        return automatic and not aimed and self.strategy != "given" and self.solver == "direct"

@@ -15,8 +15,8 @@ from scipy.linalg import lapack
 from rbflab.arrays import Array
 from rbflab.blocks import TASK_ENTRIES, map_blocks, row_blocks
 from rbflab.hidden import HiddenLayer
-from rbflab.learning.progress import progress
 from rbflab.polynomials import Polynomial
+from rbflab.scale.progress import progress
 
 
 @dataclass(frozen=True)

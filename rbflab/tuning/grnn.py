@@ -6,54 +6,27 @@ shared width, or L-BFGS gives each feature a width of its own.
 
 import numpy as np
 
-from rbflab.arrays import Array, column_scales, site_means
-from rbflab.distances import SquaredDistances
+from rbflab.arrays import Array, Indices, column_scales
 from rbflab.learning.golden import grid_bracket, narrow
 from rbflab.learning.grnn import WeightedMean
-from rbflab.learning.problem import Problem
-from rbflab.learning.progress import progress
-from rbflab.learning.search import base_width, descend, feature_prior, warn_unfinished
+from rbflab.learning.lbfgs import descend, warn_unfinished
+from rbflab.learning.selection import ALL_CANDIDATES
+from rbflab.scale.progress import progress
+from rbflab.tuning.samples import IGNORED, Samples
+from rbflab.tuning.search import by_chance, feature_prior, spacing
 
-ALL_LEFT_OUT = 4_096  # past this many samples, only some are left out and predicted from the rest
-LEAST_LEFT_OUT = 1_000
 FEATURE_SPREAD = 0.5  # of the prior on ln(width); firm, as leave-one-out error is easy to overfit
-FEW_COPIES = 0.03  # the share of copied rows up to which they cannot mislead the search
-SAME_TARGET = 0.1  # in standard deviations: a repeat that is this close to its twins is a copy
-RUNG = np.log(2) / 2  # the grid's step in ln(width)
 LADDER = 20  # rungs to one exponential: each squaring doubles the rounding error
-MOST_LEVELS = 12  # of a discrete feature
-
-
-def _without_copies(problem: Problem) -> Problem:
-    """Merge rows that merely copy another: each would predict its twin, at a vanishing width.
-
-    Repeated inputs with clearly different targets are separate measurements, and stay. So do the
-    many repeats of discrete inputs, since new samples will repeat them too.
-    """
-    snapped = problem.snapped()
-    (first, site), X, Y = snapped.sites, snapped.X, snapped.Y
-    if len(site) >= 3 * len(first) and all(len(set(x)) <= MOST_LEVELS for x in X[first].T):
-        return problem
-    means = site_means(Y, site)[site]
-    scatter = site_means(((Y - means) / column_scales(Y)) ** 2, site).max(axis=1)
-    copied = (scatter < SAME_TARGET**2)[site]
-    keep = ~copied
-    keep[first] = True
-    if keep.mean() >= 1 - FEW_COPIES:
-        return problem
-    return Problem(X[keep], np.where(copied[:, None], means, Y)[keep] + snapped.offset)
 
 
 class LeaveOneOut:
     """The leave-one-out error as a function of the width, and a record of each try."""
 
-    def __init__(self, problem: Problem, criterion: str) -> None:
-        problem = _without_copies(problem)
-        order = np.lexsort([*problem.Y.T, *problem.X.T[::-1]])  # no result may depend on row order
-        self.X, self.criterion = problem.X[order], criterion
-        self.Y = problem.Y[order] + problem.offset * (criterion == "log")
-        count = max(LEAST_LEFT_OUT, ALL_LEFT_OUT**2 // len(order))
-        self.rows = np.sort(np.random.default_rng(0).permutation(len(order))[:count])
+    def __init__(self, samples: Samples, criterion: str, rows: Indices) -> None:
+        self.samples, self.criterion, problem = samples, criterion, samples.problem
+        self.X, self.Y = problem.X[rows], problem.Y[rows] + problem.offset * (criterion == "log")
+        # On large data, only some samples are left out and predicted from the rest.
+        self.rows = np.arange(min(len(rows), max(1_000, ALL_CANDIDATES**2 // len(rows))))
         # Outputs count in units of their spread; probabilities have no unit.
         self.importance = (
             column_scales(self.Y) ** {"squared": -2, "absolute": -1, "log": 0}[criterion]
@@ -75,12 +48,8 @@ class LeaveOneOut:
 
     def _on_log_grid(self, base: Array) -> dict[float, float]:
         """Map ln(width / base) to the error, from nearest neighbours only to all samples alike."""
-        blocks = SquaredDistances(self.X, base).blocks(
-            self.X[self.rows[:: len(self.rows) // 400 + 1]]
-        )
-        nearest = np.concatenate([s2.min(axis=1, where=s2 > 0, initial=np.inf) for _, s2 in blocks])
-        narrowest = 0.2 * np.sqrt(np.quantile(nearest, 0.1, method="lower").clip(1e-30, 1))
-        falling = np.arange(np.log(8), np.log(narrowest) - RUNG, -RUNG)
+        narrowest, rung = 0.2 * spacing(self.X, base), np.log(2) / 2
+        falling = np.arange(np.log(8), np.log(narrowest) - rung, -rung)
         errors: list[Array] = []
         for ladder in progress(np.array_split(falling, len(falling) // LADDER + 1), "widths"):
             widest = WeightedMean(self.X, self.Y, base * np.exp(ladder[0]))
@@ -90,7 +59,7 @@ class LeaveOneOut:
 
     def search(self, shared: bool, max_iter: int) -> tuple[Array, int, str]:
         """Return the best width, the number of steps after the grid, and why they stopped."""
-        base = base_width(self.X, shared)
+        base = self.samples.base_width(shared)
         if len(self.X) < 2 or not np.ptp(self.Y, axis=0).any():  # every width does equally well
             return base, 0, "converged"
         known = self._on_log_grid(base)
@@ -99,17 +68,28 @@ class LeaveOneOut:
             return known[point] if point in known else self(base * np.exp(point))
 
         coarse = grid_bracket(error, np.array(list(known)))
-        if base.size > 1:  # L-BFGS will finish the job
-            width, n_iter = self._per_feature(base * np.exp(coarse.best), max_iter)
-            return width, n_iter, "converged" if n_iter < max_iter else "max_iter"
         best, n_iter, finished = narrow(error, coarse, self.criterion != "absolute", max_iter)
+        width = base * np.exp(best)
+        if np.count_nonzero(base < IGNORED) > 1 and not shared:
+            own, steps = self._per_feature(width, max_iter)
+            if own is not None:
+                width, n_iter, finished = own, n_iter + steps, finished and steps < max_iter
         if not finished:
             warn_unfinished(max_iter)
-        return base * np.exp(best), n_iter, "converged" if finished else "max_iter"
+        self(width)  # the record ends with the width that is returned
+        return width, n_iter, "converged" if finished else "max_iter"
 
-    def _per_feature(self, start: Array, max_iter: int) -> tuple[Array, int]:
+    def _per_feature(self, start: Array, max_iter: int) -> tuple[Array | None, int]:
+        """Return a width per feature, if the gain over `start` is more than chance."""
+        varying = self.samples.scales < IGNORED
+
+        def stretched(log_ratios: Array) -> Array:
+            width = start.copy()
+            width[varying] *= np.exp(log_ratios)
+            return width
+
         def objective(log_ratios: Array) -> tuple[float, Array]:
-            mean = WeightedMean(self.X, self.Y, start * np.exp(log_ratios))
+            mean = WeightedMean(self.X, self.Y, stretched(log_ratios))
             error, gradient = mean.loo_gradient(self.rows, self.criterion, self.importance)
             prior, by_prior = feature_prior(log_ratios, FEATURE_SPREAD)
             # Put the error on the prior's scale, which is -2 ln(likelihood).
@@ -118,11 +98,9 @@ class LeaveOneOut:
                 value, slope = 2 * n * error / self.Y.shape[1], 2 * n / self.Y.shape[1]
             else:
                 value, slope = n * np.log(error + 1e-15), n / (error + 1e-15)
-            return value + prior, slope * gradient + by_prior
+            return value + prior, slope * gradient[varying] + by_prior
 
-        def record(log_ratios: Array) -> None:
-            self(start * np.exp(log_ratios))
-
-        bounds = [(-8.0, 12.0)] * len(start)
-        log_ratios, n_iter = descend(objective, np.zeros(len(start)), max_iter, 0.1, bounds, record)
-        return start * np.exp(log_ratios), n_iter
+        origin = np.zeros(varying.sum())
+        found, n_iter = descend(objective, origin, max_iter, 0.1, [(-8.0, 12.0)] * len(origin))
+        is_better = objective(found)[0] < objective(origin)[0] - by_chance(len(origin))
+        return stretched(found) if is_better else None, n_iter

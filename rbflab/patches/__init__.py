@@ -1,0 +1,1 @@
+"""The partition of unity: small networks on overlapping patches (Chapter 17)."""

@@ -1,0 +1,1 @@
+"""What "auto" does: choose the numbers that `learning` takes."""

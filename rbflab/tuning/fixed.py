@@ -1,0 +1,154 @@
+"""Random, k-means or given centres: fix the centres first, then the width, then the weights."""
+
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rbflab.arrays import Array, as_samples, as_width
+from rbflab.kernels import get_kernel
+from rbflab.learning.centers import kmeans_centers, random_centers
+from rbflab.learning.lms import fit_lms
+from rbflab.learning.output_weights import check_center_count, fit_layer
+from rbflab.learning.problem import Problem
+from rbflab.learning.result import Result
+from rbflab.learning.selection import LAYER_CENTERS
+from rbflab.learning.size import gcv_by_size
+from rbflab.learning.widths import neighbor_widths
+from rbflab.tuning.exact import FULL, ExactTuner
+from rbflab.tuning.recipe import Recipe
+from rbflab.tuning.samples import Samples, base_width, feature_scales
+from rbflab.tuning.search import MAX_ITER, USUAL_ALPHA, Search, Tuned, one_layer
+
+
+class CenterTuner:
+    """The searches for units on fewer centres than samples, under the penalty ||w||²."""
+
+    def __init__(self, problem: Problem, recipe: Recipe) -> None:
+        self.problem, self.recipe = problem, recipe
+        # max_iter belongs to the training loop, where there is one.
+        trained = recipe.solver == "lms" or recipe.strategy == "supervised"
+        self.max_iter = MAX_ITER if trained else recipe.max_iter
+
+    @cached_property
+    def samples(self) -> Samples:
+        return Samples(self.problem)
+
+    @cached_property
+    def pilot(self) -> Tuned:
+        """A first width, from a unit on each of some samples: they see detail that few centres miss."""
+        width, kernel = self.recipe.width, self.problem.kernel
+        if not isinstance(width, str):
+            return one_layer(width if np.ndim(width) < 2 else np.median(width), USUAL_ALPHA)
+        if self.problem.degree < kernel.least_degree:
+            kernel = get_kernel("gaussian")
+        shape = "auto" if width == "auto" else "shared"
+        return ExactTuner(self.samples, shape, "auto", self.max_iter).pilot(kernel)
+
+    def search(self, centers: Array, alpha: float | None, tame: bool = True) -> Search:
+        """Return the search on these centres. The fewer they are, the more samples it can afford."""
+        size = max(int(np.clip(1e9 / len(centers) ** 2, 2 * FULL, 8 * FULL)), 3 * len(centers))
+        part = (self.samples.tame() if tame else self.samples)[:size]
+        base = self.samples.base_width(shared=self.pilot.width.ndim == 0)
+        return Search(part.center_evidence(centers), base, alpha, self.max_iter)
+
+    def alpha_at(self, centers: Array, width: Array) -> float:
+        """Return the most probable alpha for a finished hidden layer."""
+        return self.search(centers, None, tame=False).at(as_width(width, centers)).alpha
+
+    def tune(self, centers: Array, alpha: Any) -> Tuned:
+        """Return the width and alpha for these centres. Numbers are kept."""
+        recipe = self.recipe
+        if recipe.rule or not isinstance(recipe.width, str):
+            tuned = one_layer(
+                as_width(recipe.rule(centers) if recipe.rule else recipe.width, centers), 0
+            )
+        else:
+            # With no penalty there is no evidence, so a width for alpha = 0 is tuned with one.
+            search = self.search(centers, None if alpha in ("auto", 0) else alpha)
+            tuned = search.refine(search.rescale(self.pilot))
+            tuned = tuned._replace(n_iter=tuned.n_iter + self.pilot.n_iter)
+        return tuned._replace(
+            alphas=np.array([self.alpha_at(centers, tuned.width) if alpha == "auto" else alpha])
+        )
+
+    def independent(self, centers: Array, width: Array) -> Array:
+        """Return the widest fraction of `width` at which least squares needs no penalty."""
+        evidence = self.search(centers, None).evidence
+        for narrower in (width / 1.5**k for k in range(16)):
+            path = evidence.path(narrower)
+            if (path.eigenvalues > 10 * path.least_alpha).sum() >= min(
+                len(centers), evidence.n - evidence.freedom
+            ):
+                return narrower
+        return width  # dependent at any width, as repeated centres are
+
+    def enough_centers(self) -> int:
+        """Return the fewest centres that score nearly as well as any number up to a limit.
+
+        Random centres stand in for the others too, as each set of them holds the smaller ones.
+        """
+        least, most = usual_count(len(self.samples)), min(len(self.samples), LAYER_CENTERS)
+        if most <= least:
+            return most
+        part, width = self.samples.tame()[: 20 * FULL], self.pilot.width / 1.5
+        scores = gcv_by_size(
+            part.as_problem(), part.X[:most], width, self.alpha_at(part.X[:least], width)
+        )[least - 1 :]
+        return least + int(np.argmax(scores <= 1.03 * scores.min() + 1e-6))
+
+
+def usual_count(n_samples: int) -> int:
+    """Return a number of centres that suits smooth targets."""
+    return min(int(np.ceil(4 * np.sqrt(n_samples))), LAYER_CENTERS // 2)
+
+
+def place_centers(X: Array, recipe: Recipe, count: int, metric: Array) -> Array:
+    """Return the centres of a strategy that ignores the targets. k-means measures in `metric`."""
+    if recipe.strategy == "given":
+        return as_samples(recipe.centers, "centers", X.shape[1])
+    if recipe.strategy == "random":
+        return random_centers(X, count, recipe.random_state)
+    return kmeans_centers(X, count, metric if np.ndim(metric) == 1 else 1.0, recipe.random_state)
+
+
+def fit_fixed(tuner: CenterTuner) -> Result:
+    """Return the network on random, k-means or given centres."""
+    problem, recipe = tuner.problem, tuner.recipe
+    count = recipe.count or usual_count(len(problem.X))
+    if recipe.strategy != "given" and recipe.count is None and recipe.solver == "direct":
+        count = tuner.enough_centers()
+    metric = tuner.pilot.width if recipe.strategy == "kmeans" and not recipe.rule else np.ones(())
+    centers = place_centers(problem.X, recipe, count, metric)
+    check_center_count(len(centers))
+    if recipe.solver == "lms":  # it crawls unless the width needs no large, cancelling weights
+        width = tuner.tune(centers, USUAL_ALPHA).width
+        rate, goal, seed = recipe.learning_rate, recipe.goal, recipe.random_state
+        return fit_lms(problem, centers, width, rate, goal, recipe.max_iter, seed)
+    tuned = tuner.tune(centers, recipe.alpha)
+    width = (
+        tuner.independent(centers, tuned.width)
+        if recipe.tunes_width and not tuned.alpha
+        else tuned.width
+    )
+    result = fit_layer(problem, problem.layer(centers, width), tuned.alpha, recipe.penalty)
+    short = recipe.strategy != "given" and len(centers) < (recipe.count or 0)
+    return replace(
+        result, stop_reason="no candidates" if short else "solved", n_iter=max(tuned.n_iter, 1)
+    )
+
+
+def unsupervised_layer(X: Array, recipe: Recipe) -> tuple[Array, Any]:
+    """Return centres and a width with no targets to tune on: the centres' spacing must do."""
+    base = (
+        base_width(feature_scales(X), recipe.width != "auto")
+        if isinstance(recipe.width, str)
+        else recipe.width
+    )
+    centers = place_centers(X, recipe, recipe.count or usual_count(len(X)), base)
+    if recipe.rule:
+        return centers, recipe.rule(centers)
+    if not recipe.tunes_width or not np.ptp(centers, axis=0).any():
+        return centers, base
+    return centers, base * np.median(neighbor_widths((centers - X[0]) / base))

@@ -1,0 +1,87 @@
+"""Supervised centres: train the centres and widths, from the other strategies' results."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rbflab.arrays import Array, as_width
+from rbflab.learning.output_weights import fit_layer
+from rbflab.learning.result import Result
+from rbflab.learning.supervised import Training, restarts, train_layer
+from rbflab.learning.widths import neighbor_widths
+from rbflab.tuning.exact import FULL
+from rbflab.tuning.fixed import CenterTuner, fit_fixed
+from rbflab.tuning.search import MAX_ITER
+from rbflab.tuning.selected import fit_selected
+
+RESTARTS = 6
+
+
+def fit_trained(tuner: CenterTuner) -> Result:
+    """Train the hidden layer on most of the samples, and stop on the error of the rest."""
+    problem, recipe = tuner.problem, tuner.recipe
+    has_goal = recipe.goal is not None  # a goal is for the training error of all the samples
+    samples = tuner.samples
+    rows = samples.shuffled_rows(recipe.random_state)[: 12 * FULL]
+    held = (samples.folds(recipe.random_state)[rows] == 0) & (not has_goal)
+    held &= 2 <= held.sum() < len(held)
+    training, held_out = (
+        problem.subset(rows[~held]),
+        problem.subset(rows[held]) if held.any() else None,
+    )
+    alpha = 0.0 if has_goal and recipe.alpha == "auto" else recipe.alpha
+
+    # Training replaces a rule's widths, and keeps only their shape.
+    width = (
+        tuner.pilot.width
+        if np.ndim(recipe.width) == 2
+        else "shared"
+        if recipe.rule
+        else recipe.width
+    )
+    plain = replace(
+        recipe,
+        centers="ols",
+        n_centers=recipe.count or "auto",
+        width=width,
+        penalty="weights",
+        max_iter=MAX_ITER,
+    )
+    starter = CenterTuner(training, replace(plain, goal=None) if recipe.count else plain)
+    starter.pilot = tuner.pilot
+    starts = [fit_selected(starter)]
+    if recipe.count:  # with few units the error has many local minima, so try an unlike start
+        starter.recipe = replace(plain, centers="kmeans", goal=None)
+        starts.append(fit_fixed(starter))
+
+    def run(centers: Array, width: Array) -> Training:
+        if np.ndim(recipe.width) == 2:
+            width = as_width(recipe.width, centers) if np.ndim(width) < 2 else width
+        elif recipe.rule is neighbor_widths:
+            width = np.broadcast_to(width, (len(centers), 1))
+        penalty = starter.alpha_at(centers, width) if alpha == "auto" else alpha
+        train_width = isinstance(recipe.width, str)
+        return train_layer(
+            training, centers, width, penalty, held_out, train_width, recipe.goal, recipe.max_iter
+        )
+
+    runs = [run(start.network.centers, start.network.width) for start in starts]
+    best = runs[-1] if runs[-1].score < 0.99 * runs[0].score else runs[0]  # often one minimum
+    history = best.kept_history()
+    for _ in range(RESTARTS if recipe.count else 0):
+        if best.stop_reason in ("goal", "max_iter") or best.score < 1e-16:
+            break
+        # Each restart tunes alpha afresh. A gain of under a fifth may be luck.
+        tries = (run(*layer) for layer in restarts(training, best.network))
+        if (
+            again := next((trial for trial in tries if trial.score < 0.8 * best.score), None)
+        ) is None:
+            break
+        best = again
+        history = {key: np.append(history[key], more) for key, more in best.kept_history().items()}
+
+    layer = problem.layer(best.network.centers, best.network.width)
+    alpha = tuner.alpha_at(layer.centers, layer.width) if alpha == "auto" else alpha
+    result = fit_layer(problem, layer, alpha, "weights")
+    history["mse"][-1:] = result.history["mse"]
+    return Result(result.network, alpha, best.stop_reason, history, max(len(history["mse"]) - 1, 1))
