@@ -6,11 +6,10 @@ many as BLAS is allowed, so `OMP_NUM_THREADS` and `threadpoolctl.threadpool_limi
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
@@ -33,29 +32,38 @@ def thread_pools(user_api: str) -> ThreadpoolController:
 class _OneBlasThread:
     """Hold BLAS to one thread, and give the number of threads it had.
 
-    The limit is process-wide, so the first caller in sets it and the last one out lifts it.
+    threadpoolctl ignores a thread that tries to lift another's limit. So each thread sets and lifts
+    its own, and all go back to what the first one in found: a later one may have found a limit.
+    If jobs overlap, BLAS may thus get its threads back early, but it never loses them.
     """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._limit = ExitStack()
-        self._callers = 0
-        self._threads = 1
+        self._callers: list[int] = []  # a thread appears once for each `with` that it is in
 
     def __enter__(self) -> int:
+        blas, caller = thread_pools("blas"), threading.get_ident()
         with self._lock:
-            if self._callers == 0:
-                allowed = (library.num_threads for library in thread_pools("blas").lib_controllers)
+            if not self._callers:
+                self._found = blas.limit(limits=None)  # sets nothing; leaving it restores
+                allowed = (library.num_threads for library in blas.lib_controllers)
                 self._threads = min(allowed, default=os.cpu_count() or 1)
-                self._limit.enter_context(thread_pools("blas").limit(limits=1))
-            self._callers += 1
-            return self._threads
+            if caller not in self._callers:
+                self._found.__enter__()
+            self._callers.append(caller)
+        try:
+            blas.limit(limits=1)
+        except BaseException:  # Ctrl-C: `with` calls __exit__ only if __enter__ returns
+            self.__exit__()
+            raise
+        return self._threads
 
     def __exit__(self, *exception: object) -> None:
+        caller = threading.get_ident()
         with self._lock:
-            self._callers -= 1
-            if self._callers == 0:
-                self._limit.close()
+            self._callers.remove(caller)
+            if caller not in self._callers:
+                self._found.__exit__(None, None, None)
 
 
 one_blas_thread = _OneBlasThread()
@@ -83,28 +91,31 @@ def scratch_blocks(n_rows: int, n_columns: int) -> Iterator[tuple[slice, Array]]
 
 
 def map_blocks(
-    function: Callable[[slice], Result], n_rows: int, n_columns: int, entries: int = TASK_ENTRIES
+    function: Callable[[slice], Result],
+    n_rows: int,
+    n_columns: int,
+    entries: int = TASK_ENTRIES,
+    per_thread: int = 4,
 ) -> Iterator[Result]:
     """Yield `function(rows)` for each block of rows, in order, computed on threads.
 
-    The blocks do not depend on the number of threads, so neither does a sum over them.
+    The blocks do not depend on the number of threads, so neither does a sum over them. Threads
+    take `per_thread` blocks each in a round, and only one round's results are held.
     """
     if n_rows * n_columns <= entries:
         yield function(slice(0, n_rows))
         return
-    with one_blas_thread as threads, ThreadPoolExecutor(threads) as pool:
-        pending: deque[Future[Result]] = deque()
-        for rows in row_blocks(n_rows, n_columns, entries):
-            pending.append(pool.submit(function, rows))
-            if len(pending) > 2 * threads:  # a short queue keeps memory flat
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
+    blocks = row_blocks(n_rows, n_columns, entries)
+    while batch := list(islice(blocks, per_thread * thread_count())):
+        with one_blas_thread as threads, ThreadPoolExecutor(threads) as pool:
+            results = list(pool.map(function, batch))
+        while results:  # outside the limit, because the caller may never ask for the rest
+            yield results.pop(0)
 
 
 def for_each_block(
     function: Callable[[slice], None], n_rows: int, n_columns: int, entries: int = TASK_ENTRIES
 ) -> None:
     """Call `function(rows)` for each block of rows, on threads."""
-    for _ in map_blocks(function, n_rows, n_columns, entries):
+    for _ in map_blocks(function, n_rows, n_columns, entries, per_thread=128):  # nothing to hold
         pass
