@@ -1,5 +1,6 @@
 """Turn what a caller passes into float64 arrays, or say what is wrong with it."""
 
+from datetime import timedelta
 from numbers import Real
 from typing import Any
 
@@ -9,10 +10,16 @@ from numpy.typing import ArrayLike, NDArray
 Array = NDArray[np.float64]
 Indices = NDArray[np.intp]
 MAX_ENTRIES = 10**9  # in any one matrix: 8 GB
+CONVERT_TIMES = (
+    "Drop any NaT, and convert the rest to numbers in a unit of your choice, such as "
+    "(dates - start) / np.timedelta64(1, 'D'), or to text if they are class labels."
+)
 
 
 def as_finite(values: ArrayLike, name: str) -> Array:
     """Return `values` as a non-empty float64 array of finite real numbers."""
+    if type(values) is not np.ndarray or values.dtype != np.float64:
+        check_cells(values, name)
     try:
         if np.iscomplexobj(values):
             raise TypeError("it holds complex numbers")
@@ -21,8 +28,6 @@ def as_finite(values: ArrayLike, name: str) -> Array:
         raise ValueError(f"{name} must be an array of real numbers: {error}") from None
     if array.size == 0:
         raise ValueError(f"{name} is empty (shape {array.shape}).")
-    if np.ma.is_masked(values):
-        raise ValueError(f"{name} has masked entries; drop or fill them.")
     # The extremes show any NaN or infinity, and need no second array as large as the first.
     if not np.isfinite(array if array.size < 10_000 else [array.min(), array.max()]).all():
         position = np.argwhere(~np.isfinite(np.atleast_1d(array)))[0]
@@ -31,6 +36,62 @@ def as_finite(values: ArrayLike, name: str) -> Array:
         where += f", column {position[1]}" if array.ndim == 2 else ""
         raise ValueError(f"{name} contains {kind}{where}; every value must be finite.")
     return array
+
+
+def check_cells(values: Any, name: str, labels: bool = False) -> None:
+    """Refuse what conversion to float64 would hide: masks, times, and a bad cell's column name.
+
+    With `labels`, a table may hold text.
+    """
+    if any(map(np.ma.is_masked, values if isinstance(values, list | tuple) else [values])):
+        raise ValueError(f"{name} has masked entries; drop or fill them.")
+    columns = {column: np.asarray(values[column]) for column in getattr(values, "columns", [])}
+    if not columns and _holds_times(values):
+        raise ValueError(f"{name} holds dates or durations. {CONVERT_TIMES}")
+    if times := [column for column, cells in columns.items() if _holds_times(cells)]:
+        raise ValueError(
+            f"In {name}, the columns {times} do not hold numbers but dates or durations. "
+            + CONVERT_TIMES
+        )
+    if labels and hasattr(values, "isna") and len(gaps := np.argwhere(np.asarray(values.isna()))):
+        raise ValueError(f"{name} contains NaN or no label in row {gaps[0, 0]}; drop or fill it.")
+    faulty = [] if labels else [column for column in columns if not _is_finite(columns[column])]
+    if faulty:
+        row, cell = next(pair for pair in enumerate(columns[faulty[0]]) if not _is_finite(pair[1]))
+        shown = repr(cell) if isinstance(cell, str) else str(cell).replace("nan", "NaN")
+        raise ValueError(
+            f"{name} contains {shown} in row {row}, column {faulty[0]!r}. The columns {faulty} do "
+            "not hold numbers throughout: drop or fill the gaps, and convert text, by "
+            "pandas.get_dummies, say."
+        )
+
+
+def _holds_times(values: Any) -> bool:
+    kind = getattr(getattr(values, "dtype", None), "kind", "O")
+    if kind != "O":
+        return kind in "mM"
+    try:
+        cells = np.asarray(values)
+    except ValueError:  # ragged rows, which the conversion to numbers reports
+        return False
+    types = set(map(type, cells.flat)) if cells.dtype == object else {cells.dtype.type}
+    # Python's dates and pandas' Timestamp, Period and NaT all have strftime.
+    times = timedelta, np.datetime64, np.timedelta64
+    return any(hasattr(each, "strftime") or issubclass(each, times) for each in types)
+
+
+def _is_finite(cells: Any) -> bool:
+    try:
+        return bool(np.isfinite(np.asarray(np.real(cells), dtype=np.float64)).all())
+    except (TypeError, ValueError):
+        return False
+
+
+def check_columns(X: Any, names: Any) -> None:
+    """Refuse a table whose named columns are not `names`, in that order. None allows any."""
+    columns = list(getattr(X, "columns", []))
+    if names is not None and any(isinstance(c, str) for c in columns) and columns != list(names):
+        raise ValueError(f"X must have the columns {list(names)}, in that order, not {columns}.")
 
 
 def as_positive(values: ArrayLike, name: str) -> Array:
