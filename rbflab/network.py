@@ -1,11 +1,12 @@
 """A finished network:  f(x) = sum_j w_j phi(||(x - c_j) / width||) + tail(x)."""
 
+from collections.abc import Iterable
 from os import PathLike
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rbflab.arrays import Array, as_finite, as_samples, as_targets, frozen
+from rbflab.arrays import Array, as_finite, as_samples, as_targets, check_columns, frozen
 from rbflab.blocks import for_each_block
 from rbflab.hidden import HiddenLayer
 from rbflab.kernels import Kernel, KernelLike
@@ -28,6 +29,8 @@ class Network:
         Nothing, a bias, a bias for each output, or a polynomial.
     kernel : str or function
         A name from `KERNELS`, or a function of s.
+    feature_names : None or d strings
+        If given, a table must have these columns, in this order. Plain arrays always pass.
 
     Examples
     --------
@@ -44,10 +47,12 @@ class Network:
         weights: ArrayLike,
         tail: Polynomial | ArrayLike | None = None,
         kernel: KernelLike = "gaussian",
+        feature_names: Iterable[str] | None = None,
     ) -> None:
         self._layer = HiddenLayer(centers, width, kernel)
         self._weights = frozen(as_targets(weights, len(self._layer), "weights"))
         self._tail = _as_tail(tail, self.centers.shape[1], self._weights.shape[1:])
+        self._feature_names = _as_names(feature_names, self.centers.shape[1])
 
     @property
     def centers(self) -> Array:
@@ -79,16 +84,29 @@ class Network:
         """The tail's constant term, which is a number, or one per output. It is 0 with no tail."""
         return self._tail.coefficients[:1].sum(axis=0)
 
+    @property
+    def feature_names(self) -> tuple[str, ...] | None:
+        """The columns that a table must have, or None."""
+        return self._feature_names
+
+    def with_feature_names(self, names: Iterable[str] | None) -> "Network":
+        """Return the same network for tables with these columns, or for any if None."""
+        return Network(self.centers, self.width, self.weights, self.tail, self.kernel, names)
+
+    def _samples(self, X: ArrayLike) -> Array:
+        check_columns(X, self._feature_names)
+        return as_samples(X, "X", self.centers.shape[1])
+
     def design_matrix(self, X: ArrayLike) -> Array:
         """Return the hidden layer's outputs G, shape (N, M)."""
-        return self._layer.matrix(as_samples(X, "X", self.centers.shape[1]))
+        return self._layer.matrix(self._samples(X))
 
     def predict(self, X: ArrayLike) -> Array:
         """Return f at each row of `X`, shape (N,) or (N, K).
 
         Apart from the result, the memory used does not grow with N.
         """
-        samples = as_samples(X, "X", self.centers.shape[1])
+        samples = self._samples(X)
         outputs = np.empty((len(samples), *self._weights.shape[1:]))
 
         def evaluate(rows: slice) -> None:
@@ -109,7 +127,7 @@ class Network:
         >>> Network([0.0], 1.0, [1.0]).gradient([1.0]).round(4)
         array([[-0.6065]])
         """
-        samples, (M, d) = as_samples(X, "X", self.centers.shape[1]), self.centers.shape
+        samples, (M, d) = self._samples(X), self.centers.shape
         # df/dx = sum_j (d phi / d s²) * 2 w_j (x - c_j) / width², as  x * total - moment.
         origin, W = self.centers.mean(axis=0), self._weights.reshape(M, -1, 1)
         factors = 2 * W * np.broadcast_to(self._layer.width**-2.0, (M, d))[:, None]
@@ -130,6 +148,8 @@ class Network:
     def save(self, path: str | PathLike) -> None:
         """Write the network to a .npz file, which every later release will open.
 
+        If that fails, a file that was already there is kept.
+
         >>> from tempfile import TemporaryDirectory
         >>> from rbflab import Network
         >>> with TemporaryDirectory() as folder:
@@ -146,7 +166,8 @@ class Network:
 
     def __reduce__(self) -> tuple[type, tuple]:
         # Through the constructor, so that a copy is read-only too.
-        return Network, (self.centers, self.width, self.weights, self.tail, self.kernel)
+        parts = self.centers, self.width, self.weights, self.tail, self.kernel
+        return Network, (*parts, self.feature_names)
 
     def __repr__(self) -> str:
         n_centers, n_features = self.centers.shape
@@ -154,6 +175,15 @@ class Network:
             f"<Network: {n_features} input(s), {n_centers} {self.kernel.name} unit(s), "
             f"{self._weights[0].size} output(s), tail of degree {self._tail.degree}>"
         )
+
+
+def _as_names(names: Iterable[str] | None, n_features: int) -> tuple[str, ...] | None:
+    if names is None:
+        return None
+    given = [names] if isinstance(names, str) else list(names)
+    if len(given) != n_features or not all(isinstance(name, str) for name in given):
+        raise ValueError(f"feature_names must be {n_features} string(s), not {given}.")
+    return tuple(map(str, given))
 
 
 def _as_tail(
