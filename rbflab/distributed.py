@@ -6,6 +6,7 @@ there is none. Every task can be repeated, so a cluster survives the loss of a w
 """
 
 from collections.abc import Callable
+from copy import deepcopy
 from functools import partial
 from operator import add
 from typing import Any, TypeVar
@@ -15,8 +16,8 @@ import dask.array as da
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from rbflab.arrays import Array, Indices, as_finite, as_integer
-from rbflab.estimators.base import labelled_data, training_data
+from rbflab.arrays import Array, Indices, as_finite, as_integer, check_cells, check_columns
+from rbflab.estimators.base import all_or_nothing, labelled_data, training_data
 from rbflab.estimators.generalized import RBFClassifier, RBFRegressor
 from rbflab.learning.tall import Columns, TallMatrix, stacked_triangle
 
@@ -28,6 +29,7 @@ LEAST_SAMPLE = 20_000
 Model = TypeVar("Model", RBFRegressor, RBFClassifier)
 
 
+@all_or_nothing
 def fit(estimator: Model, X: Any, y: Any, sample_size: int | None = None) -> Model:
     """Fit an `RBFRegressor` or `RBFClassifier` to Dask arrays `X` (N, d) and `y`, and return it.
 
@@ -73,6 +75,8 @@ def fit(estimator: Model, X: Any, y: Any, sample_size: int | None = None) -> Mod
 def predict(estimator: Any, X: Any) -> da.Array:
     """Return any fitted estimator's predictions as a lazy Dask array, chunked by rows like `X`.
 
+    They come from the estimator as it is now, whatever is done to it before they are computed.
+
     >>> import dask.array as da
     >>> from rbflab import GRNN
     >>> from rbflab.distributed import predict
@@ -81,9 +85,10 @@ def predict(estimator: Any, X: Any) -> da.Array:
     array([15., 20.])
     """
     check_is_fitted(estimator)
+    check_columns(X, getattr(estimator, "feature_names_in_", None))
     X = _in_row_chunks(X, "X", (2,))
     example = estimator.predict(np.zeros((1, X.shape[1])))  # also checks the number of features
-    model = dask.delayed(estimator, traverse=False)  # sent to a worker once, not with every chunk
+    model = dask.delayed(deepcopy(estimator), traverse=False)  # sent once, not with every chunk
     chunks = [
         da.from_delayed(model.predict(chunk), (n_rows, *example.shape[1:]), example.dtype)
         for chunk, n_rows in zip(X.to_delayed().ravel(), X.chunks[0], strict=True)
@@ -123,12 +128,20 @@ def _in_row_chunks(values: Any, name: str, dimensions: tuple[int, ...]) -> Any:
     """Return a Dask array whose chunks are whole rows, none of them empty."""
     if hasattr(values, "to_dask_array"):
         raise ValueError(f"{name} is a Dask table or column; pass {name}.to_dask_array().")
+    known = np.empty(0, values.dtype) if isinstance(values, da.Array) else values
+    check_cells(known, name, labels=name == "y")
     array = da.asarray(values)
     if np.isnan(array.shape).any():
         array = array.copy().compute_chunk_sizes()
     if array.ndim not in dimensions or not array.size:
         raise ValueError(f"{name} must have one sample per row, but its shape is {array.shape}.")
+    array = array.map_blocks(_checked_chunk, name, meta=np.empty((0,) * array.ndim, array.dtype))
     return array.rechunk((tuple(n for n in array.chunks[0] if n), *array.shape[1:]))
+
+
+def _checked_chunk(chunk: Any, name: str) -> Any:
+    check_cells(chunk, name)  # a mask shows only when its chunk is computed
+    return np.asarray(chunk)
 
 
 def _check_finite(values: Any, name: str) -> None:

@@ -1,31 +1,47 @@
-"""What all the estimators share: reading input as scikit-learn does, and predicting."""
+"""What all the estimators share: reading input as scikit-learn does, fitting and predicting."""
 
-from typing import Any
+from collections.abc import Callable
+from copy import copy
+from functools import wraps
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
+from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin, is_regressor
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from rbflab.arrays import Array, as_finite, check_size
+from rbflab.arrays import Array, as_finite, check_cells, check_size
 from rbflab.network import Network
+
+Fit = TypeVar("Fit", bound=Callable[..., Any])
+
+
+def all_or_nothing(fit: Fit) -> Fit:
+    """Make `fit` work on a draft, so that an error or Ctrl-C leaves the estimator as it was.
+
+    The draft is a shallow copy: `fit` must assign its results, and not change old ones in place.
+    """
+
+    @wraps(fit)
+    def fit_a_draft(estimator: Any, *arguments: Any, **options: Any) -> Any:
+        draft = copy(estimator)
+        draft.__dict__ = {k: v for k, v in vars(estimator).items() if not k.endswith("_")}
+        fit(draft, *arguments, **options)
+        if hasattr(draft, "network_") and hasattr(draft, "feature_names_in_"):
+            draft.network_ = draft.network_.with_feature_names(draft.feature_names_in_)
+        estimator.__dict__ = draft.__dict__  # one step, which no interrupt can split
+        return estimator
+
+    return cast(Fit, fit_a_draft)
 
 
 def read(model: BaseEstimator, X: Any, *y: Any, **options: Any) -> Any:
-    """Call scikit-learn's `validate_data`, and name the columns of a table that are not numbers."""
-    try:
-        return validate_data(model, X, *y, **options)
-    except (TypeError, ValueError) as error:
-        others = (
-            X.select_dtypes(exclude=["number", "bool"]) if hasattr(X, "select_dtypes") else None
-        )
-        if others is None or others.empty:
-            raise
-        raise ValueError(
-            f"The columns {list(others.columns)} do not hold numbers. Drop them or convert them, "
-            f"text by pandas.get_dummies and dates to days, say. ({error})"
-        ) from None
+    """Call scikit-learn's `validate_data`, after refusing what that would misread."""
+    check_cells(X, "X")
+    for targets in y:
+        check_cells(targets, "y", labels=not is_regressor(model))
+    return validate_data(model, X, *y, **options)
 
 
 def _is_plain(values: Any, *dimensions: int) -> bool:

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 
 from rbflab.arrays import Array
-from rbflab.estimators.base import one_hot, query_data, read
+from rbflab.estimators.base import all_or_nothing, one_hot, query_data, read
 from rbflab.hidden import HiddenLayer
 from rbflab.kernels import KernelLike
 from rbflab.learning.problem import Problem
@@ -56,6 +56,7 @@ class RBFFeatures(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimat
         self.width = width
         self.random_state = random_state
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Place the units among the samples `X`, shape (N, d)."""
         # The next model will have a penalty of its own, so choose units that work under one.

@@ -8,7 +8,13 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from rbflab.arrays import Array
-from rbflab.estimators.base import NetworkRegressor, labelled_data, query_data, training_data
+from rbflab.estimators.base import (
+    NetworkRegressor,
+    all_or_nothing,
+    labelled_data,
+    query_data,
+    training_data,
+)
 from rbflab.kernels import KernelLike
 from rbflab.learning.calibration import fit_sharpness
 from rbflab.learning.kernel_choice import make_problem
@@ -151,6 +157,7 @@ class RBFRegressor(NetworkRegressor, _GeneralizedNetwork):
     True
     """
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples `X`, shape (N, d), and targets `y`, shape (N,) or (N, K)."""
         self._train(*training_data(self, X, y))
@@ -174,6 +181,7 @@ class RBFClassifier(ClassifierMixin, _GeneralizedNetwork):
     4 [1 2 3 4 5]
     """
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples `X`, shape (N, d), and labels `y`, shape (N,)."""
         self._fit_labelled(*labelled_data(self, X, y))

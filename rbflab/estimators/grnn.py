@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 from sklearn.utils.validation import check_is_fitted
 
 from rbflab.arrays import Array, as_integer, frozen
-from rbflab.estimators.base import query_data, training_data
+from rbflab.estimators.base import all_or_nothing, query_data, training_data
 from rbflab.learning.grnn import WeightedMean, check_criterion
 from rbflab.learning.grnn_width import LeaveOneOut
 from rbflab.learning.problem import Problem
@@ -86,6 +86,7 @@ class GRNN(MultiOutputMixin, RegressorMixin, ParzenNetwork):
         self.criterion = criterion
         self.max_iter = max_iter
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Store samples `X`, shape (N, d), and targets `y`, (N,) or (N, K); choose the width."""
         self._store(*training_data(self, X, y), check_criterion(self.criterion))

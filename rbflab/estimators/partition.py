@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 
 from rbflab.arrays import Array, frozen
-from rbflab.estimators.base import query_data, training_data
+from rbflab.estimators.base import all_or_nothing, query_data, training_data
 from rbflab.kernels import KernelLike
 from rbflab.learning.partition import fit_partition
 
@@ -74,6 +74,7 @@ class PartitionOfUnity(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self.degree = degree
         self.patch_size = patch_size
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples `X`, shape (N, d), and targets `y`, shape (N,) or (N, K)."""
         samples, targets = training_data(self, X, y)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 
 from rbflab.arrays import Array, as_positive
-from rbflab.estimators.base import labelled_data, query_data
+from rbflab.estimators.base import all_or_nothing, labelled_data, query_data
 from rbflab.estimators.grnn import ParzenNetwork
 from rbflab.learning.grnn import most_probable
 
@@ -56,6 +56,7 @@ class PNN(ClassifierMixin, ParzenNetwork):
         self.priors = priors
         self.max_iter = max_iter
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Store samples `X`, shape (N, d), and labels `y`, shape (N,); choose the width."""
         samples, classes, targets = labelled_data(self, X, y)

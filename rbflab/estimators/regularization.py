@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from rbflab.arrays import Array, as_integer, distinct_rows, frozen
-from rbflab.estimators.base import NetworkRegressor, query_data, training_data
+from rbflab.estimators.base import NetworkRegressor, all_or_nothing, query_data, training_data
 from rbflab.kernels import KernelLike
 from rbflab.learning.exact import MAX_SITES, check_site_count, loo_residuals
 from rbflab.learning.kernel_choice import make_problem
@@ -84,6 +84,7 @@ class RegularizationNetwork(NetworkRegressor):
         self.degree = degree
         self.max_iter = max_iter
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples `X`, shape (N, d), and targets `y`, shape (N,) or (N, K)."""
         samples, targets = training_data(self, X, y)
