@@ -1,6 +1,6 @@
 """The toolbox's four ways to design a radial basis network."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -48,24 +48,27 @@ def newrb(
     most = len(X) if MN is None else min(as_count(MN, "MN"), len(X))
     G = _full_design(X, width)
     chosen: list[int] = []
-    errors, ran_out = [float(Y.var(axis=0).mean())], False
+    errors = [float(Y.var(axis=0).mean())]
     if every < np.inf:
         print(f"NEWRB, neurons = 0, MSE = {errors[0]:g}")
-    for index, mse in _newrb_steps(G, Y):
+    for index, mse in _newrb_steps(G, Y, goal, most):
         chosen.append(index)
         errors.append(mse)
         if len(chosen) >= 2 and len(chosen) % every == 0:
             print(f"NEWRB, neurons = {len(chosen)}, MSE = {mse:g}")
-        if len(chosen) == most or (len(chosen) >= 2 and mse < goal):
-            break
-    else:
-        ran_out = len(chosen) < len(np.unique(X, axis=0))
-    check_spread(X, spread, NARROWEST_SUM, ran_out and errors[-1] > MISSED * errors[0])
+
+    def design(X: Array, Y: Array, width: float) -> Network:
+        G = _full_design(X, width)
+        chosen = [index for index, _ in _newrb_steps(G, Y, goal, most)]
+        return _basic_solution(X[chosen], width, G[:, chosen], Y)[0]
+
+    ran_out = len(chosen) < min(most, len(np.unique(X, axis=0))) and errors[-1] >= goal
+    check_spread(design, X, Y, spread, NARROWEST_SUM, ran_out and errors[-1] > MISSED * errors[0])
     record = Bunch(epoch=np.arange(len(errors)), perf=np.array(errors))
     return Net(_basic_solution(X[chosen], width, G[:, chosen], Y)[0], tr=record)
 
 
-def _newrb_steps(G: Array, Y: Array) -> Iterator[tuple[int, float]]:
+def _newrb_steps(G: Array, Y: Array, goal: float, most: float) -> Iterator[tuple[int, float]]:
     """Yield each choice of OLS with no bias, and the MSE of a refit that does have one.
 
     A column of ones rides along as an extra target. Its residual is all that a bias could add to
@@ -76,11 +79,15 @@ def _newrb_steps(G: Array, Y: Array) -> Iterator[tuple[int, float]]:
         return np.linalg.norm(ratios[:, :-1], axis=1)  # the root has the same maximum
 
     targets = np.column_stack([Y, np.ones(len(Y))])
-    for step in ols_steps(G, targets, tail=None, score=sum_of_squared_ratios, dependent=DEPENDENT):
+    steps = ols_steps(G, targets, tail=None, score=sum_of_squared_ratios, dependent=DEPENDENT)
+    for count, step in enumerate(steps, start=1):
         residuals, ones = step.residuals[:, :-1], step.residuals[:, -1:]
         if (energy := (ones**2).sum()) > 1e-26 * len(Y):
             residuals = residuals - ones @ (ones.T @ residuals) / energy
-        yield step.index, float(np.mean(residuals**2))
+        mse = float(np.mean(residuals**2))
+        yield step.index, mse
+        if count == most or (count >= 2 and mse < goal):
+            return
 
 
 def newrbe(P: ArrayLike, T: ArrayLike, spread: float = 1.0) -> Net:
@@ -95,7 +102,8 @@ def newrbe(P: ArrayLike, T: ArrayLike, spread: float = 1.0) -> Net:
     X, Y, width = training_set(P, T, spread)
     network, rank = _basic_solution(X, width, _full_design(X, width), Y)
     missed = np.mean((network(X) - Y) ** 2) > MISSED * Y.var(axis=0).mean() > 0
-    check_spread(X, spread, NARROWEST_SUM, bool(missed) and rank < len(np.unique(X, axis=0)))
+    unsolved = bool(missed) and rank < len(np.unique(X, axis=0))
+    check_spread(_exact_design, X, Y, spread, NARROWEST_SUM, unsolved)
     return Net(network)
 
 
@@ -109,7 +117,7 @@ def newgrnn(P: ArrayLike, T: ArrayLike, spread: float = 1.0) -> Net:
     array([[3.3667, 5.9   ]])
     """
     X, Y, width = training_set(P, T, spread)
-    check_spread(X, spread, NARROWEST_MEAN)
+    check_spread(WeightedMean, X, Y, spread, NARROWEST_MEAN)
     return Net(WeightedMean(X, Y, width))
 
 
@@ -126,8 +134,16 @@ def newpnn(P: ArrayLike, T: ArrayLike, spread: float = 0.1) -> Net:
     X, Y, width = training_set(P, T, spread)
     if Y.shape[1] == 1 and (Y != 1).any():
         raise ValueError("T has one row, so every answer would be class 1. Pass ind2vec(classes).")
-    check_spread(X, spread, NARROWEST_MEAN)
+    check_spread(_competitive_design, X, Y, spread, NARROWEST_MEAN)
     return Net(WeightedMean(X, Y, width), competitive=True)
+
+
+def _exact_design(X: Array, Y: Array, width: float) -> Network:
+    return _basic_solution(X, width, _full_design(X, width), Y)[0]
+
+
+def _competitive_design(X: Array, Y: Array, width: float) -> Callable[[Array], Array]:
+    return lambda queries: Net(WeightedMean(X, Y, width), competitive=True)(queries.T).T
 
 
 def _full_design(X: Array, width: float) -> Array:

@@ -1,4 +1,5 @@
 import pickle
+import warnings
 
 import numpy as np
 import pytest
@@ -119,10 +120,52 @@ def test_slips_are_named(design):
         design(range(20), T, spread=0)
     with pytest.raises(ValueError, match="Make it 2x1"):
         design([[0, 1], [0, 1]], np.eye(2), spread=1)([0.5, 0.5])
-    for spacing, suggestion in [(1e-4, "0.00015"), (1e3, r"1.5e\+03")]:
-        with pytest.warns(UserWarning, match=f"try spread={suggestion}") as caught:
+    for spacing in 1e-4, 1e3:
+        with pytest.warns(UserWarning, match="try spread=") as caught:
             design(spacing * np.arange(20), T)
         assert [warning.filename for warning in caught] == [__file__]
+
+
+def advised(design, P, T, spread):
+    """Return the net, and the spread that a warning suggests, if any."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        net = design(P, T, spread=spread)
+    return net, float(str(caught[0].message).split("=")[-1][:-1]) if caught else None
+
+
+@pytest.mark.parametrize("copies", [1, 3])
+@pytest.mark.parametrize(
+    ("design", "spread"), [(m.newrb, 1e-8), (m.newrbe, 1e-8), *((d, 1e4) for d in DESIGNS[:3])]
+)
+def test_the_advice_helps_on_new_samples(rng, design, copies, spread):
+    def f(P):
+        return np.sin(5 * P[0]) + P[1] ** 2
+
+    P = np.repeat(rng.random((2, 50)), copies, axis=1) + 1e-5 * rng.normal(size=(2, 50 * copies))
+    T, queries = f(P) + 0.03 * rng.normal(size=50 * copies), rng.random((2, 300))
+    before, advice = advised(design, P, T, spread)
+    after, more_advice = advised(design, P, T, advice)
+    errors = [np.mean((net(queries) - f(queries)) ** 2) for net in (before, after)]
+    assert errors[1] < 0.5 * errors[0]
+    assert errors[1] < 0.15 * f(queries).var()
+    assert more_advice is None
+
+
+@pytest.mark.parametrize("design", DESIGNS)
+def test_the_default_spread_on_closely_spaced_samples(design):
+    P, queries = 1e-4 * np.arange(40), 1e-4 * (np.arange(39) + 0.25)
+    T, truth = (m.ind2vec(1 + (np.sin(3000 * p + 0.2) > 0)) for p in (P, queries))
+    if design is not m.newpnn:
+        T, truth = np.sin(3000 * P), np.sin(3000 * queries)
+    net, _ = advised(design, P, T, advised(design, P, T, 1.0)[1])
+    assert np.mean((net(queries) - truth) ** 2) < 0.06
+
+
+def test_a_wide_spread_that_smooths_well_is_left_alone(rng):
+    P = rng.random((4, 150))
+    net, advice = advised(m.newrbe, P, P.sum(axis=0) + 0.1 * rng.normal(size=150), 1e4)
+    assert np.mean((net(P) - P.sum(axis=0)) ** 2) < 0.002
+    assert advice is None
 
 
 @pytest.mark.parametrize("design", [m.newrb, m.newrbe])
