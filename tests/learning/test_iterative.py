@@ -12,11 +12,17 @@ QUERIES, _ = make_franke(200, seed=1)
 
 @pytest.fixture
 def outcomes(monkeypatch):
-    """Send small systems to conjugate gradients, and record whether they converged."""
+    """Send small systems to conjugate gradients, and record whether they converged.
+
+    A failure shows only in this record, because a factorisation then gives the right answer.
+    """
     found, solve = [], iterative.conjugate_gradients
 
-    def recording(*arguments):
-        found.append((W := solve(*arguments)) is not None)
+    def recording(A, Y, X):
+        found.append((W := solve(A, Y, X)) is not None)
+        if W is not None:
+            residuals = np.tril(A) @ W + np.tril(A, -1).T @ W - Y
+            assert (np.linalg.norm(residuals, axis=0) <= 1e-7 * np.linalg.norm(Y, axis=0)).all()
         return W
 
     monkeypatch.setattr(iterative, "LEAST_SAMPLES", 400)
@@ -40,14 +46,15 @@ def test_iteration_equals_scipy(kernel, alpha, outcomes):
 def test_a_few_dozen_steps_suffice(N, outcomes, monkeypatch):
     monkeypatch.setattr(iterative, "SAMPLES_PER_STEP", N // 40)
     X, y = make_franke(100_000)
-    RegularizationNetwork("thin_plate", 1.0, 0).fit(X[:N], y[:N])
+    model = RegularizationNetwork("thin_plate", 1.0, 0).fit(X[:N], y[:N])
     assert outcomes == [True]
+    assert_allclose(model.predict(X[:N]), y[:N], atol=1e-7)
 
 
 def test_survey_lines_whose_neighbours_cannot_fix_a_tail(outcomes):
     X = np.mgrid[0:1:300j, 0:1:4j].reshape(2, -1).T
     ours = RegularizationNetwork("thin_plate", 1.0, 0).fit(X, franke(X))
-    assert outcomes
+    assert outcomes == [True]
     assert_allclose(ours.predict(QUERIES), RBFInterpolator(X, franke(X))(QUERIES), atol=1e-7)
 
 
