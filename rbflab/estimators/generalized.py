@@ -9,7 +9,13 @@ from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from rbflab.arrays import Array, Seed
-from rbflab.estimators.base import NetworkRegressor, labelled_data, query_data, training_data
+from rbflab.estimators.base import (
+    NetworkRegressor,
+    all_or_nothing,
+    labelled_data,
+    query_data,
+    training_data,
+)
 from rbflab.kernels import KernelLike
 from rbflab.learning.calibration import fit_sharpness
 from rbflab.learning.problem import Problem
@@ -156,6 +162,7 @@ class RBFRegressor(NetworkRegressor, _GeneralizedNetwork):
     True
     """
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples `X`, shape (N, d), and targets `y`, shape (N,) or (N, K)."""
         self._train(*training_data(self, X, y))
@@ -179,6 +186,7 @@ class RBFClassifier(ClassifierMixin, _GeneralizedNetwork):
     4 [1 2 3 4 5]
     """
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples `X`, shape (N, d), and labels `y`, shape (N,)."""
         self._fit_labelled(*labelled_data(self, X, y))
@@ -190,10 +198,10 @@ class RBFClassifier(ClassifierMixin, _GeneralizedNetwork):
         problem = self._train(X, targets, all_rows)
         self.classes_ = classes
         if self.alpha == "auto" and self.alpha_ > 0:
-            alphas = np.concatenate(
-                [np.full(layer.n_centers, layer.alpha) for layer in self.layers_]
+            selected = isinstance(self.centers, str) and self.centers in ("ols", "supervised")
+            self.network_, factor = with_logistic_layer(
+                problem, self.network_, self.layers_, selected and np.ndim(self.width_) < 2
             )
-            self.network_, factor = with_logistic_layer(problem, self.network_, alphas)
             self.layers_ = [layer._replace(alpha=factor * layer.alpha) for layer in self.layers_]
             self.alpha_, self.sharpness_ = self.layers_[0].alpha, 1.0
         else:

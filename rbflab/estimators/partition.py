@@ -1,14 +1,20 @@
 """Local networks on overlapping patches, for many scattered points (Chapter 17)."""
 
-from typing import Self
+from typing import Any, Self
 
+import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, MultiOutputMixin, RegressorMixin
 
-from rbflab.arrays import Array, frozen
-from rbflab.estimators.base import query_data, training_data
+from rbflab.arrays import Array, as_integer, frozen
+from rbflab.estimators.base import all_or_nothing, query_data, training_data
 from rbflab.kernels import KernelLike
-from rbflab.tuning.partition import fit_partition
+from rbflab.learning.problem import Problem
+from rbflab.tuning.outputs import in_order, similar_outputs
+from rbflab.tuning.partition import fit_partition, glimpse
+
+MAX_SAMPLES, MAX_PATCH_SIZE, MAX_DEGREE = 10_000_000, 1_000, 5
+PATCH_SIZES = {1: 16, 2: 32, 3: 56}
 
 
 class PartitionOfUnity(MultiOutputMixin, RegressorMixin, BaseEstimator):
@@ -63,7 +69,7 @@ class PartitionOfUnity(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self,
         kernel: KernelLike = "auto",
         width: ArrayLike | str = "auto",
-        alpha: float | str | None = None,
+        alpha: float | str | None = "auto",
         degree: int | None = None,
         *,
         patch_size: int | None = None,
@@ -74,30 +80,61 @@ class PartitionOfUnity(MultiOutputMixin, RegressorMixin, BaseEstimator):
         self.degree = degree
         self.patch_size = patch_size
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples `X`, shape (N, d), and targets `y`, shape (N,) or (N, K)."""
         samples, targets = training_data(self, X, y)
-        self._blend = fit_partition(
-            samples, targets, self.kernel, self.width, self.alpha, self.degree, self.patch_size
+        size = _checked_size(*samples.shape, self.patch_size)
+        tune_kernel = isinstance(self.kernel, str) and self.kernel == "auto"
+        problem = Problem(
+            samples, targets, "thin_plate" if tune_kernel else self.kernel, self.degree
         )
-        patches, self._outputs = self._blend.patches, targets.shape[1:]
-        self.kernel_, self.alpha_ = patches.kernel.name, patches.alpha
-        self.width_ = frozen(self._blend.width)[()]
+        problem.check_degree()
+        if problem.degree > MAX_DEGREE:
+            raise ValueError(
+                f"degree={self.degree} is too high for a patch; the limit is {MAX_DEGREE}."
+            )
+        self._groups, self._outputs = [np.arange(problem.Y.shape[1])], targets.shape[1:]
+        if self.alpha == "auto" and len(self._groups[0]) > 1:
+            self._groups = similar_outputs(glimpse(problem))
+        settings = tune_kernel, self.width, self.alpha, size, self.patch_size is None
+        self._blends = [fit_partition(problem.of_outputs(each), *settings) for each in self._groups]
+        first = self._blends[0]
+        self.kernel_, self.alpha_ = first.patches.kernel.name, first.patches.alpha
+        self.width_ = frozen(first.width)[()]
         return self
 
     @property
     def supports_(self) -> Array:
         """The lower and upper corner of each patch's support, shape (patches, 2, d)."""
-        blend, cover = self._blend, self._blend.cover
+        blend, cover = self._blends[0], self._blends[0].cover
         corners = cover.middles[:, None] + cover.reaches[:, None] * [[-1], [1]]
         return blend.origin + blend.width * corners
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the outputs at the rows of `X`, shape (N,) or (N, K) as `y` was."""
         queries = query_data(self, X)
-        return self._blend(queries).reshape(-1, *self._outputs)
+        return in_order([blend(queries) for blend in self._blends], self._groups).reshape(
+            -1, *self._outputs
+        )
 
     def gradient(self, X: ArrayLike) -> Array:
         """Return the slope of each output by each feature, shape (N, d) or (N, K, d)."""
         queries = query_data(self, X)
-        return self._blend.gradient(queries).reshape(len(queries), *self._outputs, -1)
+        return in_order([blend.gradient(queries) for blend in self._blends], self._groups).reshape(
+            len(queries), *self._outputs, -1
+        )
+
+
+def _checked_size(n_samples: int, n_features: int, size: Any) -> int:
+    if n_features not in PATCH_SIZES:
+        raise ValueError(
+            f"PartitionOfUnity takes 1 to 3 features, but X has {n_features}: "
+            "in more dimensions no patch is small. Use RBFRegressor."
+        )
+    if n_samples > MAX_SAMPLES:
+        raise ValueError(f"{n_samples:,} samples are too many; the limit is {MAX_SAMPLES:,}.")
+    size = PATCH_SIZES[n_features] if size is None else as_integer(size, "patch_size", 8)
+    if size > MAX_PATCH_SIZE:
+        raise ValueError(f"patch_size={size:,} is too large; the limit is {MAX_PATCH_SIZE:,}.")
+    return size

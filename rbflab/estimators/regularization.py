@@ -7,13 +7,13 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from rbflab.arrays import Array, as_integer, frozen
-from rbflab.estimators.base import NetworkRegressor, query_data, training_data
+from rbflab.estimators.base import NetworkRegressor, all_or_nothing, query_data, training_data
 from rbflab.kernels import KernelLike
 from rbflab.learning.exact import loo_residuals
 from rbflab.learning.problem import InaccurateSystemError, Problem
 from rbflab.learning.uncertainty import ErrorBars
 from rbflab.tuning.exact import KERNELS, fit_groups
-from rbflab.tuning.outputs import Layer, side_by_side
+from rbflab.tuning.outputs import Layer, in_order, side_by_side
 
 
 class UnavailableError(ValueError, AttributeError):
@@ -84,6 +84,7 @@ class RegularizationNetwork(NetworkRegressor):
         self.degree = degree
         self.max_iter = max_iter
 
+    @all_or_nothing
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples `X`, shape (N, d), and targets `y`, shape (N,) or (N, K)."""
         samples, targets = training_data(self, X, y)
@@ -118,8 +119,9 @@ class RegularizationNetwork(NetworkRegressor):
         )
 
     def _by_output(self, parts: list[Array]) -> Array:
-        order = np.argsort(np.concatenate([each.outputs for each in self._groups]))
-        return np.column_stack(parts)[:, order].reshape(-1, *self.network_.weights.shape[1:])
+        columns = [part.reshape(len(part), -1) for part in parts]
+        joined = in_order(columns, [each.outputs for each in self._groups])
+        return joined.reshape(-1, *self.network_.weights.shape[1:])
 
     def predict(self, X: ArrayLike, return_std: bool = False) -> Any:
         """Return the outputs at the rows of `X`, shape (N,) or (N, K) as `y` was.

@@ -18,7 +18,6 @@ from rbflab.learning.chain_rule import DistanceChain
 
 CRITERIA = ("squared", "absolute")
 LEAST_EXPONENT = -345.0  # weights below 1e-150 change no sum, and are slow to compute
-LEAST_PROBABILITY = 1e-30  # so that a class of one sample cannot make the log loss infinite
 
 
 class WeightedMean:
@@ -126,7 +125,8 @@ def loss(outputs: Array, targets: Array, criterion: str, n_samples: int) -> tupl
     """Return the loss of each output, and its slope."""
     if criterion == "log":  # for one-hot targets; times K, so that the mean is the log loss
         weights = doubted(targets, n_samples) * targets.shape[1]
-        probabilities = outputs + LEAST_PROBABILITY
+        # A floor, or the classes that lie farthest away would set the width.
+        probabilities = outputs + (targets.shape[1] * (n_samples + 1.0)) ** -2
         return -weights * np.log(probabilities), -weights / probabilities
     residuals = outputs - targets
     if criterion == "absolute":

@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from rbflab.arrays import Array, Indices, site_means
+from rbflab.arrays import Array, Indices
 from rbflab.learning.cover import Cover
 from rbflab.learning.problem import Problem
 from rbflab.patches.networks import Patches, Sites, Style
@@ -53,14 +53,3 @@ def _swinging(sites: Sites, cover: Cover, patches: Patches, chosen: Indices) -> 
         values = patches.values(cover.middles[chosen] + cover.reaches[chosen] * corner, chosen)
         wild |= ((values < low - slack) | (values > high + slack)).any(axis=1)
     return chosen[wild]
-
-
-def sorted_sites(X: Array, Y: Array) -> Sites:
-    """Return the distinct inputs in an order that does not depend on that of the rows."""
-    order = np.argsort(X[:, 0])
-    if not np.diff(X[order, 0]).all():  # ties: the other features must decide
-        order = np.lexsort(X.T[::-1])
-    X = X[order]
-    new = np.append(True, np.diff(X, axis=0).any(axis=1))
-    site = np.cumsum(new) - 1
-    return Sites(X[new], site_means(Y[order], site), np.bincount(site))

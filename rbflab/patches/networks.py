@@ -20,11 +20,13 @@ BATCH_ENTRIES = 2**18
 
 
 class Sites(NamedTuple):
-    """The distinct inputs (N, d), their mean targets (N, K), and how often each occurs."""
+    """The distinct inputs (N, d), their mean targets (N, K), and the fields of `Repeats`."""
 
     X: Array
     Y: Array
-    counts: Indices
+    counts: Array
+    scatter: Array
+    freedom: Array
 
 
 @dataclass(frozen=True)

@@ -69,6 +69,11 @@ class CenterTuner:
             search = self.search(centers, None if alpha in ("auto", 0) else alpha)
             tuned = search.refine(search.rescale(self.pilot))
             tuned = tuned._replace(n_iter=tuned.n_iter + self.pilot.n_iter)
+            if self.samples.is_wild.any():  # wider units spread the harm that they do
+                wider = self.search(centers, search.alpha, tame=False).best_of(
+                    tuned.width * 2**k for k in range(5)
+                )
+                tuned = tuned._replace(widths=wider.widths)
         return tuned._replace(
             alphas=np.array([self.alpha_at(centers, tuned.width) if alpha == "auto" else alpha])
         )
@@ -89,13 +94,15 @@ class CenterTuner:
 
         Random centres stand in for the others too, as each set of them holds the smaller ones.
         """
-        least, most = usual_count(len(self.samples)), min(len(self.samples), LAYER_CENTERS)
+        rows = self.samples.measurements(tame=True)
+        least, most = usual_count(len(rows)), min(len(self.samples), LAYER_CENTERS)
         if most <= least:
             return most
-        part, width = self.samples.tame()[: 20 * FULL], self.pilot.width / 1.5
-        scores = gcv_by_size(
-            part.as_problem(), part.X[:most], width, self.alpha_at(part.X[:least], width)
-        )[least - 1 :]
+        centers, width = self.samples.X[:most], self.pilot.width / 1.5
+        alpha = self.alpha_at(centers[:least], width)
+        scores = gcv_by_size(self.problem.subset(rows[: 20 * FULL]), centers, width, alpha)[
+            least - 1 :
+        ]
         return least + int(np.argmax(scores <= 1.03 * scores.min() + 1e-6))
 
 

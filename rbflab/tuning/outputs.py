@@ -51,13 +51,18 @@ def similar_outputs(samples: Samples) -> list[Indices]:
     return sorted(groups, key=min)
 
 
+def in_order(parts: Sequence[Array], groups: Sequence[Indices]) -> Array:
+    """Join the groups' columns, in the order of the outputs."""
+    return np.hstack(parts)[:, np.argsort(np.concatenate(groups))]
+
+
 def side_by_side(networks: Sequence[Network], groups: Sequence[Indices]) -> Network:
     """Return one network that gives each group of outputs as its own network does."""
     if len(networks) == 1:
         return networks[0]
-    order, tail = np.argsort(np.concatenate(groups)), networks[0].tail
+    tail = networks[0].tail
     layer = joined([HiddenLayer(each.centers, each.width, each.kernel) for each in networks])
-    weights = block_diag(*(each.weights for each in networks))[:, order]
-    coefficients = np.hstack([each.tail.coefficients for each in networks])[:, order]
+    weights = in_order([block_diag(*(each.weights for each in networks))], groups)
+    coefficients = in_order([each.tail.coefficients for each in networks], groups)
     tail = Polynomial(tail.degree, tail.origin, coefficients)
     return Network(layer.centers, layer.width, weights, tail, layer.kernel)

@@ -44,7 +44,7 @@ def finer_layers(
         strength, reach = pattern
         # Draw sites where the pattern is strong, and about four for each neighbourhood there.
         extent = strength.sum() ** 2 / (strength**2).sum()
-        count = min(max(int(4 * extent / reach), 16), LAYER_CENTERS, room, len(part))
+        count = min(max(int(4 * extent / reach), 32), LAYER_CENTERS, room, len(part))
         drawn = part[
             np.argsort(rng.exponential(size=len(part)) / strength)[: max(5 * count, 2_000)]
         ]
@@ -69,7 +69,7 @@ def _pattern(residuals: Array, near: Array) -> tuple[Array, int] | None:
     best, total = None, (residuals**2).sum()
     # A gain must be large for the residuals, more than luck, and not negligible for the targets.
     needed = max(
-        total * max(LEAST_GAIN, 4 * by_chance(0) / residuals.size),
+        total * max(LEAST_GAIN, -np.expm1(-2 * by_chance(0) / residuals.size)),
         (NEGLIGIBLE / 2) ** 2 * residuals.size,
     )
     for reach in 2 ** np.arange(near.shape[1].bit_length()):

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from rbflab.arrays import Array, Indices, Seed, column_scales, shuffled_sites, site_means
+from rbflab.blocks import thread_count
 from rbflab.distances import SquaredDistances
 from rbflab.kernels import KernelLike
 from rbflab.learning.evidence import CenterEvidence, ExactEvidence, Repeats
@@ -60,31 +61,53 @@ def _beyond_fences(values: Array) -> np.ndarray:
     return (values < low) | (values > high)
 
 
-class Samples:
-    """The sites `X` of a problem, their mean targets `Y`, and their `repeats`.
+def summarise(Y: Array, site: Indices) -> tuple[Array, Repeats]:
+    """Return each site's mean target, and what its repeats say about the noise.
 
-    Rows at one site that disagree are separate measurements, and show the noise. Rows that agree
-    may be mere copies, which show nothing, unless the inputs are a few levels that recur anyway.
+    Rows at one site that disagree are separate measurements. Rows that agree may be mere copies,
+    which show nothing, unless the inputs are a few levels that must recur anyway.
     """
+    counts, means = 1.0 * np.bincount(site), site_means(Y, site)
+    variances = site_means((Y - means[site]) ** 2, site)
+    few_levels = np.median(counts) ** 2 > len(counts)
+    disagree = (variances > (NEGLIGIBLE * column_scales(Y)) ** 2).any(axis=1)
+    # A few degrees of freedom each, or one crowded site would set the noise for all.
+    freedom = (counts - 1).clip(max=4) * (disagree | few_levels)
+    return means, Repeats(
+        counts, variances * (counts * freedom / (counts - 1).clip(min=1))[:, None], freedom
+    )
+
+
+def _first_alike(X: Array, Y: Array) -> Indices:
+    """Return, for each row, the first with negligibly different inputs and targets alike."""
+    reach = min(NEGLIGIBLE, 0.1 * len(X) ** (-1 / X.shape[1]))  # well below the usual spacing
+    points = np.hstack([(X - X[0]) / reach, Y / (2 * NEGLIGIBLE)])
+    near = KDTree(points).query(
+        points, 16, p=np.inf, distance_upper_bound=1, workers=thread_count()
+    )[1]
+    first = near.min(axis=1)
+    return first[first]
+
+
+class Samples:
+    """The sites `X` of a problem, their mean targets `Y`, their `repeats`, and each row's `site`."""
 
     def __init__(self, problem: Problem) -> None:
-        self.problem, site = problem, problem.sites[1]
-        order = site[shuffled_sites(problem.X)]
-        counts, means = np.bincount(site), site_means(problem.Y, site)
-        variances = site_means((problem.Y - means[site]) ** 2, site)
-        few_levels = np.median(counts) ** 2 > len(counts)
-        disagree = (variances > (NEGLIGIBLE * column_scales(problem.Y)) ** 2).any(axis=1)
-        # A few degrees of freedom each, or one crowded site would set the noise for all.
-        freedom = (counts - 1).clip(max=4) * (disagree | few_levels)
-        scatter = variances * (counts * freedom / (counts - 1).clip(min=1))[:, None]
-
+        self.problem, site, rows = problem, problem.sites[1], shuffled_sites(problem.X)
+        self.scales, means = (
+            feature_scales(problem.X[rows]),
+            site_means(problem.Y, site)[site[rows]],
+        )
+        alike = _first_alike(
+            (problem.X[rows] - problem.X[rows[0]]) / self.scales, means / column_scales(problem.Y)
+        )
+        kept, site = np.unique(alike[np.argsort(site[rows])][site], return_inverse=True)
+        Y, repeats = summarise(problem.Y, site)
         # A site comes early as often as one of its rows would.
-        waits = -np.log1p(-(np.arange(len(order)) + 0.5) / len(order)) / counts[order]
-        order = order[np.argsort(waits, kind="stable")]
-        self.X, self.Y = problem.X[problem.sites[0][order]], means[order]
-        self.repeats = Repeats(1.0 * counts[order], scatter[order], 1.0 * freedom[order])
-        self.site = np.argsort(order)[site]  # of each row of the problem
-        self.scales = feature_scales(self.X)
+        waits = -np.log1p(-(np.arange(len(Y)) + 0.5) / len(Y)) / repeats.counts
+        order = np.argsort(waits, kind="stable")
+        self.X, self.Y, self.site = problem.X[rows[kept[order]]], Y[order], np.argsort(order)[site]
+        self.repeats = Repeats(*(values[order] for values in repeats))
 
     def __len__(self) -> int:
         return len(self.X)
@@ -114,7 +137,7 @@ class Samples:
 
     def tame(self) -> "Samples":
         """Leave out wild targets, such as slips of the pen. A width would narrow to chase them."""
-        return self[np.flatnonzero(~self.is_wild)]
+        return self[np.flatnonzero(~self.is_wild)] if self.is_wild.any() else self
 
     def with_neighbours(self, size: int) -> "Samples":
         """Return at most `size` sites: half at random, half in small neighbourhoods.
