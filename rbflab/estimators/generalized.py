@@ -19,10 +19,11 @@ from rbflab.estimators.base import (
 from rbflab.kernels import KernelLike
 from rbflab.learning.calibration import fit_sharpness
 from rbflab.learning.problem import Problem
-from rbflab.tuning.exact import KERNELS, ExactTuner, choose_kernel
+from rbflab.tuning.exact import ExactTuner
 from rbflab.tuning.generalized import train
 from rbflab.tuning.probabilities import with_logistic_layer
 from rbflab.tuning.recipe import Recipe
+from rbflab.tuning.regularization import KERNELS, pilots_by_kernel
 from rbflab.tuning.samples import Samples
 
 
@@ -64,7 +65,7 @@ class _GeneralizedNetwork(BaseEstimator):
         if isinstance(kernel, str) and kernel == "auto":
             width = "shared" if recipe.rule or np.ndim(self.width) == 2 else self.width
             tuner = ExactTuner(Samples(Problem(X, y, degree=self.degree)), width, "auto")
-            kernel = next(iter(choose_kernel([tuner], KERNELS[:-1])))
+            kernel = pilots_by_kernel([tuner], KERNELS[:-1])[0][0]
         problem = Problem(X, y, kernel, self.degree)
         problem.all_rows = all_rows
         result, self.layers_ = train(problem, recipe, together=isinstance(self, ClassifierMixin))
@@ -204,6 +205,7 @@ class RBFClassifier(ClassifierMixin, _GeneralizedNetwork):
             )
             self.layers_ = [layer._replace(alpha=factor * layer.alpha) for layer in self.layers_]
             self.alpha_, self.sharpness_ = self.layers_[0].alpha, 1.0
+            self.history_["mse"][-1] = np.mean((softmax(self.network_(X), axis=1) - targets) ** 2)
         else:
             rows = Samples(problem).measurements()[: max(3_000, 3 * self.n_centers_)]
             self.sharpness_ = fit_sharpness(problem.subset(rows), self.network_, self.alpha_)

@@ -26,11 +26,16 @@ class ParzenNetwork(BaseEstimator):
         problem = Problem(frozen(X), frozen(y))
         max_iter = as_integer(self.max_iter, "max_iter", 1)
         width, n_iter, reason, widths, errors = self.width, 0, "solved", [], []
+        self._held_out_error = 0.0
         if is_tuned(self.width, "width"):
             samples = Samples(problem)
             search = LeaveOneOut(samples, criterion, samples.measurements(tame=True))
             width, n_iter, reason = search.search(self.width == "shared", max_iter)
-            widths, errors = search.widths, search.errors
+            widths, errors, self._held_out_error = (
+                search.widths,
+                search.errors,
+                search.held_out_error,
+            )
         self._mean = WeightedMean(problem.X, problem.y.reshape(problem.Y.shape), width)
         self._problem, self._criterion = problem, criterion
         self.width_ = frozen(self._mean.width)[()]
@@ -44,7 +49,7 @@ class ParzenNetwork(BaseEstimator):
         samples = Samples(self._problem)
         error = LeaveOneOut(samples, self._criterion, samples.measurements())
         error(self.width_)
-        return error.errors[0]
+        return max(error.errors[0], self._held_out_error)
 
 
 class GRNN(MultiOutputMixin, RegressorMixin, ParzenNetwork):

@@ -12,8 +12,8 @@ from rbflab.kernels import KernelLike
 from rbflab.learning.exact import loo_residuals
 from rbflab.learning.problem import InaccurateSystemError, Problem
 from rbflab.learning.uncertainty import ErrorBars
-from rbflab.tuning.exact import KERNELS, fit_groups
 from rbflab.tuning.outputs import Layer, in_order, side_by_side
+from rbflab.tuning.regularization import KERNELS, fit_groups
 
 
 class UnavailableError(ValueError, AttributeError):

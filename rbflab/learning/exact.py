@@ -18,7 +18,7 @@ from scipy.linalg import blas, lapack
 
 from rbflab.arrays import Array, as_nonnegative, site_means
 from rbflab.blocks import one_blas_thread
-from rbflab.hidden import joined
+from rbflab.hidden import HiddenLayer, joined
 from rbflab.learning.problem import InaccurateSystemError, Problem
 from rbflab.network import Network
 from rbflab.polynomials import tail_basis
@@ -154,24 +154,26 @@ class SiteProblem:
         self.tail = problem.tail if len(first) == len(site) else tail_basis(self.X, problem.degree)
         self.T = self.tail.at(self.X)
 
+    def layer(self, width: ArrayLike) -> HiddenLayer:
+        """Return a unit of this width on each site."""
+        if np.ndim(width) == 2:
+            raise ValueError("A width per centre makes G unsymmetric; give one per feature.")
+        return self.problem.layer(self.X, width)
+
     def factor(self, width: ArrayLike, alpha: float, further: Further = ()) -> ProjectedSystem:
         """Build the system for this width and alpha."""
-        layer = self.problem.layer(self.X, width)
-        if layer.width.ndim == 2:
-            raise ValueError("A width per centre makes G unsymmetric; give one per feature.")
 
         def build() -> Array:
-            G = layer.upper_triangle()
+            G = self.layer(width).upper_triangle()
             for other, share in further:
-                G += share * self.problem.layer(self.X, other).upper_triangle()
+                G += share * self.layer(other).upper_triangle()
             return G
 
         return ProjectedSystem(build, self.T, alpha / self.counts)
 
     def network(self, width: ArrayLike, w: Array, b: Array, further: Further = ()) -> Network:
         """Assemble the network from the system's solution."""
-        layer = self.problem.layer(self.X, width)
-        layer = joined([layer, *(self.problem.layer(self.X, other) for other, _ in further)])
+        layer = joined([self.layer(width), *(self.layer(other) for other, _ in further)])
         weights = np.vstack([w, *(share * w for _, share in further)])
         return self.problem.network(layer, weights, self.tail, b)
 

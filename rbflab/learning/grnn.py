@@ -125,8 +125,10 @@ def loss(outputs: Array, targets: Array, criterion: str, n_samples: int) -> tupl
     """Return the loss of each output, and its slope."""
     if criterion == "log":  # for one-hot targets; times K, so that the mean is the log loss
         weights = doubted(targets, n_samples) * targets.shape[1]
-        # A floor, or the classes that lie farthest away would set the width.
-        probabilities = outputs + (targets.shape[1] * (n_samples + 1.0)) ** -2
+        # The wrong classes have a high floor, or those that lie farthest away would set the width.
+        probabilities = outputs + np.where(
+            targets, 1e-30, (targets.shape[1] * (n_samples + 1.0)) ** -2
+        )
         return -weights * np.log(probabilities), -weights / probabilities
     residuals = outputs - targets
     if criterion == "absolute":

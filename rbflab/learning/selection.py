@@ -26,9 +26,9 @@ class Limits:
     tol: float | None = None  # for 1 - (the sum of the error reduction ratios)
 
 
-def best_size(errors: list[float]) -> tuple[int, bool]:
-    """Return the size of least error so far, and whether it is too long ago to be beaten."""
-    best = int(np.argmax(np.array(errors) <= 1.001 * min(errors))) + 1
+def best_size(errors: list[float], slack: float = 0.001) -> tuple[int, bool]:
+    """Return the least size within `slack` of the least error, and whether it is long past."""
+    best = int(np.argmax(np.array(errors) <= (1 + slack) * min(errors))) + 1
     return best, len(errors) - best >= max(10, best // 5)
 
 

@@ -20,7 +20,7 @@ from rbflab.learning.problem import Problem
 from rbflab.learning.ridge import least_alpha
 from rbflab.network import Network
 
-PATIENCE = 25  # steps without a better held-out error
+PATIENCE = 25  # steps in which the held-out error has not fallen by 1%
 RELOCATION_POOL = 1_000
 
 
@@ -83,6 +83,7 @@ def train_layer(
     """
     start, error = problem.layer(centers, width), ProjectedError(problem, alpha)
     judge = held_out or problem
+    scores: list[float] = []
     latest: dict[bytes, Network] = {}
     history: dict[str, list[float]] = {"mse": [], "held_out_mse": []}
     best, best_score, best_step, reason = None, np.inf, 0, "converged"
@@ -112,9 +113,10 @@ def train_layer(
         )
         step, score = len(history["mse"]) - 1, errors @ error.importance * len(problem.X)
         reached = goal is not None and history["mse"][-1] <= goal
+        scores.append(score)
         if score < best_score or reached or not held_out:
             best, best_score, best_step = network, score, step
-        if reached or (goal is None and step - best_step >= PATIENCE):
+        if reached or (goal is None and held_out and has_stalled(scores)):
             reason = "goal" if reached else "held-out error"
             raise StopIteration
 
@@ -131,6 +133,11 @@ def train_layer(
     return Training(
         best, best_score, {k: np.array(v) for k, v in history.items()}, reason, best_step
     )
+
+
+def has_stalled(errors: list[float]) -> bool:
+    """Say whether the latest steps have gained too little on those before."""
+    return min(errors[-PATIENCE:]) > 0.99 * min(errors[:-PATIENCE], default=np.inf)
 
 
 def restarts(problem: Problem, network: Network) -> Iterator[tuple[Array, Array]]:

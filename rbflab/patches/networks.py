@@ -28,6 +28,10 @@ class Sites(NamedTuple):
     scatter: Array
     freedom: Array
 
+    def take(self, sites: Indices | slice) -> "Sites":
+        """Return some of the sites."""
+        return Sites(*(values[sites] for values in self))
+
 
 @dataclass(frozen=True)
 class Style:
@@ -46,6 +50,7 @@ class Patches:
     """
 
     def __init__(self, sites: Sites, nodes: Indices, style: Style) -> None:
+        self.style = style
         self.kernel, self.degree, self.alpha = style.kernel, style.degree, style.alpha
         self.nodes = np.sort(nodes, axis=1)
         self.centers = np.stack([x[self.nodes] for x in sites.X.T])  # (d, patches, nodes)

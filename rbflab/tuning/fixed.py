@@ -16,9 +16,9 @@ from rbflab.learning.result import Result
 from rbflab.learning.selection import LAYER_CENTERS
 from rbflab.learning.size import gcv_by_size
 from rbflab.learning.widths import neighbor_widths
-from rbflab.tuning.exact import FULL, ExactTuner
+from rbflab.tuning.exact import ExactTuner
 from rbflab.tuning.recipe import Recipe
-from rbflab.tuning.samples import Samples, base_width, feature_scales
+from rbflab.tuning.samples import FULL, Samples, base_width, feature_scales
 from rbflab.tuning.search import MAX_ITER, USUAL_ALPHA, Search, Tuned, one_layer
 
 
@@ -67,7 +67,7 @@ class CenterTuner:
         else:
             # With no penalty there is no evidence, so a width for alpha = 0 is tuned with one.
             search = self.search(centers, None if alpha in ("auto", 0) else alpha)
-            tuned = search.refine(search.rescale(self.pilot))
+            tuned = search.or_straight(search.refine(search.rescale(self.pilot)))
             tuned = tuned._replace(n_iter=tuned.n_iter + self.pilot.n_iter)
             if self.samples.is_wild.any():  # wider units spread the harm that they do
                 wider = self.search(centers, search.alpha, tame=False).best_of(

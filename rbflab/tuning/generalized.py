@@ -54,8 +54,7 @@ def _train(problem: Problem, recipe: Recipe, outputs: Indices) -> tuple[Result, 
     result = {"ols": fit_selected, "supervised": fit_trained}.get(recipe.strategy, fit_fixed)(tuner)
     layers = [(problem.layer(result.network.centers, result.network.width), result.alpha)]
     if recipe.is_free:
-        cluster = recipe.strategy in ("kmeans", "supervised")
-        layers += finer_layers(tuner.samples, result.network, cluster, recipe.random_state)
+        layers += finer_layers(tuner.samples, result.network, recipe.random_state)
     final = result
     if len(layers) > 1:
         final, result = (

@@ -12,7 +12,7 @@ from rbflab.learning.grnn import WeightedMean
 from rbflab.learning.lbfgs import descend, warn_unfinished
 from rbflab.learning.selection import ALL_CANDIDATES
 from rbflab.scale.progress import progress
-from rbflab.tuning.samples import IGNORED, Samples
+from rbflab.tuning.samples import FOLDS, IGNORED, Samples, held_out_sets
 from rbflab.tuning.search import by_chance, feature_prior, spacing
 
 FEATURE_SPREAD = 0.5  # of the prior on ln(width); firm, as leave-one-out error is easy to overfit
@@ -31,6 +31,7 @@ class LeaveOneOut:
         self.importance = (
             column_scales(self.Y) ** {"squared": -2, "absolute": -1, "log": 0}[criterion]
         )
+        self._source, self.held_out_error = rows, 0.0
         self.widths: list[Array] = []
         self.errors: list[float] = []
 
@@ -71,16 +72,33 @@ class LeaveOneOut:
         best, n_iter, finished = narrow(error, coarse, self.criterion != "absolute", max_iter)
         width = base * np.exp(best)
         if np.count_nonzero(base < IGNORED) > 1 and not shared:
-            own, steps = self._per_feature(width, max_iter)
-            if own is not None:
+            own, steps, gain = self._per_feature(width, max_iter)
+            if gain > by_chance(0) and self._holds_up(width, max_iter):
                 width, n_iter, finished = own, n_iter + steps, finished and steps < max_iter
         if not finished:
             warn_unfinished(max_iter)
         self(width)  # the record ends with the width that is returned
         return width, n_iter, "converged" if finished else "max_iter"
 
-    def _per_feature(self, start: Array, max_iter: int) -> tuple[Array | None, int]:
-        """Return a width per feature, if the gain over `start` is more than chance."""
+    def _holds_up(self, common: Array, max_iter: int) -> bool:
+        """Say whether widths per feature also help on rows that had no say in them."""
+        sets, errors = held_out_sets(np.arange(len(self.X)) % FOLDS), np.zeros((2, self.Y.shape[1]))
+        for held in sets:
+            rest = LeaveOneOut(self.samples, self.criterion, self._source[~held])
+            own, rows = (
+                rest._per_feature(common, max_iter)[0],
+                np.flatnonzero(held)[: len(self.rows)],
+            )
+            errors += [
+                WeightedMean(self.X, self.Y, each).loo_errors(rows, self.criterion)
+                for each in (common, own)
+            ]
+        if holds := errors[1] @ self.importance < 0.95 * errors[0] @ self.importance:
+            self.held_out_error = errors[1].mean() / len(sets)
+        return bool(holds)
+
+    def _per_feature(self, start: Array, max_iter: int) -> tuple[Array, int, float]:
+        """Return a width per feature, the number of steps, and the gain in -2 ln(likelihood)."""
         varying = self.samples.scales < IGNORED
 
         def stretched(log_ratios: Array) -> Array:
@@ -100,7 +118,9 @@ class LeaveOneOut:
                 value, slope = n * np.log(error + 1e-15), n / (error + 1e-15)
             return value + prior, slope * gradient[varying] + by_prior
 
+        tolerance = max(0.1, len(self.rows) / 1_000)
         origin = np.zeros(varying.sum())
-        found, n_iter = descend(objective, origin, max_iter, 0.1, [(-8.0, 12.0)] * len(origin))
-        is_better = objective(found)[0] < objective(origin)[0] - by_chance(len(origin))
-        return stretched(found) if is_better else None, n_iter
+        found, n_iter = descend(
+            objective, origin, max_iter, tolerance, [(-8.0, 12.0)] * len(origin)
+        )
+        return stretched(found), n_iter, objective(origin)[0] - objective(found)[0]

@@ -11,10 +11,8 @@ from rbflab.blocks import one_blas_thread
 from rbflab.hidden import HiddenLayer, joined
 from rbflab.network import Network
 from rbflab.polynomials import Polynomial
-from rbflab.tuning.samples import Samples
+from rbflab.tuning.samples import GLIMPSE, Samples
 from rbflab.tuning.search import alpha_grid, by_chance, multiples
-
-GLIMPSE = 300  # samples
 
 
 class Layer(NamedTuple):

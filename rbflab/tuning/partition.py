@@ -1,6 +1,8 @@
 """Choose the widths, kernel and smoothing of a partition of unity, from a sample of its patches."""
 
 from dataclasses import replace
+from functools import cache
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -24,8 +26,16 @@ from rbflab.patches.blend import Blend
 from rbflab.patches.fitting import fit_patches
 from rbflab.patches.networks import Patches, Sites, Style
 from rbflab.tuning.exact import ExactTuner
-from rbflab.tuning.outputs import GLIMPSE
-from rbflab.tuning.samples import FOLDS, NEGLIGIBLE, Samples, base_width, feature_scales, summarise
+from rbflab.tuning.samples import (
+    FOLDS,
+    GLIMPSE,
+    NEGLIGIBLE,
+    Samples,
+    base_width,
+    feature_scales,
+    held_out_sets,
+    summarise,
+)
 from rbflab.tuning.search import is_tuned
 
 TRIAL_PATCHES = 60
@@ -64,9 +74,9 @@ def fit_partition(
     if width.ndim == 2:
         raise ValueError("PartitionOfUnity takes one width, or one per feature.")
 
-    def blend(sites: Sites) -> tuple[Blend, Array]:
+    def blend(sites: Sites, style: Style | None = None) -> tuple[Blend, Array]:
         cover = Cover(sites.X, size)
-        style = _best_style(sites, cover.nodes, styles, tune_alpha)
+        style = style or _best_style(sites, cover.nodes, styles, tune_alpha)
         patches, misses = fit_patches(problem, sites, cover, style)
         return Blend(cover, patches, origin, width, problem.offset), misses
 
@@ -75,33 +85,46 @@ def fit_partition(
     whole, misses = blend(sites)
     if not tune_alpha:  # otherwise rounding is small beside the noise that alpha allows for
         problem.check_accuracy(misses, width, plain.alpha)
-    if not (tune_alpha and pool and len(sites.X) > 2 * size):
+    scales = column_scales(problem.Y)
+
+    def squared_error(model: Blend, at: Sites) -> float:
+        misses = (model(origin + width * at.X) - problem.offset - at.Y) / scales
+        return at.counts @ (misses**2).mean(axis=1)
+
+    if not (tune_alpha and pool) or len(sites.X) < 2 * FOLDS:
+        return whole
+    sites = sites.take(np.random.default_rng(0).permutation(len(sites.X)))
+    probes = sites.take(slice(2_000))
+    if squared_error(whole, probes) < NEGLIGIBLE**2 * probes.counts.sum():  # it sees no noise
         return whole
 
-    # A patch can average only its own few nodes. If the noise is large, pool neighbouring sites
-    # into one node, in ever larger cells, and let held-out sites say how far to go.
-    sites = Sites(*(each[np.random.default_rng(0).permutation(len(sites.X))] for each in sites))
-    n_held = min(len(sites.X) // FOLDS, 10_000)
-    held, rest = (
-        Sites(*(each[part] for each in sites)) for part in (slice(n_held), slice(n_held, None))
-    )
+    # One alpha suits the typical patch. Let held-out sites say whether a few peaks need less, or
+    # whether a patch's few nodes cannot average the noise away, and should each pool several sites.
+    # Sites with repeats stay in: they have shown their noise, and may be levels that will recur.
+    sets = held_out_sets(np.where(sites.freedom > 0, -1, np.arange(len(sites.X)) % FOLDS))
+    folds = [(sites.take(~held), sites.take(held)) for held in sets]
 
-    def errors(model: Blend) -> Array:
-        misfit = (model(origin + width * held.X) - problem.offset - held.Y) / column_scales(
-            problem.Y
-        )
-        return held.counts * (misfit**2).mean(axis=1)
+    def variant(sites: Sites, level: int) -> Blend:
+        if level > 0:
+            return blend(_pooled(sites, 3**level))[0]
+        return blend(sites, replace(whole.patches.style, alpha=whole.patches.alpha * 30.0**level))[
+            0
+        ]
 
-    if errors(whole).mean() < (3 * NEGLIGIBLE) ** 2:  # it leaves next to nothing as noise
-        return whole
-    best, least = 1, errors(blend(rest)[0]).mean()
-    for cell in 3 ** np.arange(1, int(np.log(2 * len(rest.X) / size) / np.log(3)) + 1):
-        error = errors(blend(_pooled(rest, cell))[0]).mean()
-        if error > 1.1 * least:
+    @cache
+    def error(level: int) -> float:
+        return sum(squared_error(variant(rest, level), held) for rest, held in folds)
+
+    best = 0
+    for levels in (
+        range(1, int(np.log(2 * len(sites.X) / size) / np.log(3)) + 1),
+        range(-1, -12, -1),
+    ):
+        for level in takewhile(lambda level: error(level) < 1.03 * error(best), levels):  # noqa: B023
+            best = min(best, level, key=error)
+        if best > 0:
             break
-        if error < least:
-            best, least = cell, error
-    return whole if best == 1 else blend(_pooled(sites, best))[0]
+    return variant(sites, best) if best else whole
 
 
 def _sorted_sites(X: Array, Y: Array) -> Sites:

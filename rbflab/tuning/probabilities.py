@@ -51,7 +51,7 @@ def with_logistic_layer(
                 w, b = layer.fit(trial, tolerance=1e-5)
                 loss += log_loss(G @ w + T[held] @ b, targets[held])[0]
             if loss < 0.99 * least:
-                least, factor = loss, trial
+                least, factor = loss, float(trial)
             elif trial < 0.1 * min(factor, 1):
                 break
         w, b = LogisticLayer(network.design_matrix(part.X) / np.sqrt(alphas), T, targets).fit(

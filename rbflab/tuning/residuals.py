@@ -9,7 +9,6 @@ from sklearn.neighbors import NearestNeighbors
 
 from rbflab.arrays import Array, Seed, column_scales
 from rbflab.hidden import HiddenLayer
-from rbflab.learning.centers import kmeans_centers
 from rbflab.learning.output_weights import fit_layer
 from rbflab.learning.problem import Problem
 from rbflab.learning.selection import LAYER_CENTERS
@@ -22,12 +21,10 @@ MOST_CENTERS = 5_000  # in all the layers together
 LEAST_GAIN = 0.05  # of the squared residuals
 
 
-def finer_layers(
-    samples: Samples, first: Network, cluster: bool, seed: Seed
-) -> list[tuple[HiddenLayer, float]]:
-    """Return further layers, each with its alpha. Their centres are samples, or cluster means."""
+def finer_layers(samples: Samples, first: Network, seed: Seed) -> list[tuple[HiddenLayer, float]]:
+    """Return further layers, each with its alpha. Their centres are samples."""
     # Finding neighbours is quick only in few dimensions.
-    part = samples.tame()[: max(5_000, 400_000 >> samples.X.shape[1])]
+    part = samples[: max(5_000, 400_000 >> samples.X.shape[1])]
     if len(part) < 3:
         return []
     metric, spread = np.broadcast_to(first.width, part.X.shape[1]), column_scales(samples.problem.Y)
@@ -48,9 +45,7 @@ def finer_layers(
         drawn = part[
             np.argsort(rng.exponential(size=len(part)) / strength)[: max(5 * count, 2_000)]
         ]
-        centers = (
-            kmeans_centers(drawn.X[: 3 * count], count, metric, rng) if cluster else drawn.X[:count]
-        )
+        centers = drawn.X[:count]
         widths = metric * neighbor_widths((centers - centers[0]) / metric, 4)
         search = Search(drawn.center_evidence(centers), metric)
         tuned = min((search.at(m * widths) for m in (2, 1, 0.5)), key=lambda each: each.score)

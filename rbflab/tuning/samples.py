@@ -17,6 +17,7 @@ from rbflab.kernels import KernelLike
 from rbflab.learning.evidence import CenterEvidence, ExactEvidence, Repeats
 from rbflab.learning.problem import Problem
 
+GLIMPSE, FULL = 300, 1_000  # samples: for a first look, and for the last decisions
 NEGLIGIBLE = 0.01  # of the targets' standard deviation
 NEIGHBOURHOOD = 8
 FOLDS = 5
@@ -42,7 +43,7 @@ def base_width(scales: Array, shared: bool = False) -> Array:
 
 def held_out_sets(fold: Indices) -> list[np.ndarray]:
     """Mark the rows of each fold in turn, for as many folds as hold out a thousand rows."""
-    sets = [fold == k for k in range(min(FOLDS, ceil(1_000 * FOLDS / len(fold))))]
+    sets = [fold == k for k in range(min(FOLDS, ceil(FULL * FOLDS / len(fold))))]
     return [held for held in sets if held.any() and not held.all()]
 
 
@@ -102,7 +103,7 @@ class Samples:
             (problem.X[rows] - problem.X[rows[0]]) / self.scales, means / column_scales(problem.Y)
         )
         kept, site = np.unique(alike[np.argsort(site[rows])][site], return_inverse=True)
-        Y, repeats = summarise(problem.Y, site)
+        Y, repeats = means[kept], summarise(problem.Y, site)[1]
         # A site comes early as often as one of its rows would.
         waits = -np.log1p(-(np.arange(len(Y)) + 0.5) / len(Y)) / repeats.counts
         order = np.argsort(waits, kind="stable")

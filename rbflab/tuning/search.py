@@ -17,7 +17,7 @@ MAX_ITER = 200
 WIDEST = 32  # times the cloud of samples: such units act as a linear model
 # Weak priors, which decide only when the data do not: standard deviations of the logarithms.
 WIDTH_SPREAD, FEATURE_SPREAD, ALPHA_SPREAD = 2.0, 1.5, 5.0
-USUAL_ALPHA = 0.1
+USUAL_WIDTH, USUAL_ALPHA = 4.0, 0.1
 
 
 class Tuned(NamedTuple):
@@ -56,7 +56,7 @@ def is_tuned(value: Any, name: str, choices: tuple[str, ...] = ("auto", "shared"
 
 def by_chance(n_parameters: float) -> float:
     """Return how far so many more parameters may lower a score by fitting nothing but noise."""
-    return 6.0 + n_parameters
+    return 6.0 + 1.5 * n_parameters
 
 
 def feature_prior(log_widths: Array, spread: float) -> tuple[float, Array]:
@@ -110,6 +110,11 @@ class Search:
         self.evidence, self.base, self.alpha, self.max_iter = evidence, base, alpha, max_iter
         self.varying = np.flatnonzero(np.ravel(base) < IGNORED)
 
+    def chance(self, tuned: Tuned) -> float:
+        """Return what a layer like these may gain by luck. Outputs may repeat each other's luck."""
+        n_widths = min(len(self.varying), self.evidence.n) if tuned.per_feature else 1
+        return self.evidence.Y.shape[1] * by_chance(n_widths)
+
     def at(self, width: Array) -> Tuned:
         """Return the best alpha at this width."""
         if not self.evidence.Y.size:  # the tail fits everything
@@ -135,6 +140,19 @@ class Search:
         best = self.best_of(start.width * m for m in (4, 2, 1, 0.5))
         return best._replace(per_feature=start.per_feature)
 
+    def or_straight(self, tuned: Tuned) -> Tuned:
+        """Return very wide units instead, if they find a slope and `tuned` adds only luck to it."""
+        if not self.evidence.Y.size or self.alpha is not None:
+            return tuned
+        wide = self.base * WIDEST / 2
+        with one_blas_thread:
+            line, curve = (
+                path(alpha_grid(path)) for path in map(self.evidence.path, (wide, tuned.width))
+            )
+        if line.min() < min(line[-1] - by_chance(0), curve.min() + self.chance(tuned)):
+            return self.at(wide)
+        return tuned
+
     def _logs(self, tuned: Tuned) -> Array:
         return np.log(tuned.widths / self.base).reshape(len(tuned.widths), -1)[:, self.varying]
 
@@ -143,7 +161,7 @@ class Search:
         if not logs.size:
             return 0.0, logs
         apart, by_apart = feature_prior(logs, FEATURE_SPREAD)
-        size = logs.mean(axis=1, keepdims=True) / WIDTH_SPREAD
+        size = (logs.mean(axis=1, keepdims=True) - np.log(USUAL_WIDTH)) / WIDTH_SPREAD
         return apart + (size**2).sum(), by_apart + 2 * size / WIDTH_SPREAD / logs.shape[1]
 
     def score(self, tuned: Tuned) -> tuple[float, Array, Array]:
@@ -176,8 +194,11 @@ class Search:
         size = n_layers * (1 if tied else len(self.varying))
         # A common width stays near the scan's best. Beyond it lies the plateau of lone units.
         bounds = [(-25.0, 25.0)] * n_layers + [(-1.0, 3.0) if tied else (-8.0, 8.0)] * size
+        tolerance = max(0.5, self.evidence.Y.size / 1_000)
         with one_blas_thread:
-            point, n_iter = descend(objective, np.zeros(len(bounds)), self.max_iter, 0.5, bounds)
+            point, n_iter = descend(
+                objective, np.zeros(len(bounds)), self.max_iter, tolerance, bounds
+            )
             return moved(point)._replace(score=objective(point)[0], n_iter=start.n_iter + n_iter)
 
 
@@ -200,4 +221,4 @@ def search_width(glimpse: Search, search: Search) -> Tuned:
         # from a huge width, so give every feature a fresh chance.
         cap = search.base * max(1.0, (own.width / search.base).min())
         own = search.refine(search.at(np.minimum(own.width, cap))._replace(per_feature=True))
-    return own if own.score < common.score - by_chance(len(search.varying)) else common
+    return own if own.score < common.score - search.chance(own) else common

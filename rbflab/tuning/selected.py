@@ -8,7 +8,7 @@ from rbflab.learning.result import Result
 from rbflab.learning.selection import LAYER_CENTERS, Limits, Selection, best_size
 from rbflab.scale.progress import progress
 from rbflab.tuning.fixed import CenterTuner
-from rbflab.tuning.samples import Samples, held_out_sets
+from rbflab.tuning.samples import NEGLIGIBLE, Samples, held_out_sets
 
 
 def fit_selected(tuner: CenterTuner) -> Result:
@@ -55,7 +55,7 @@ def cross_validated(selection: Selection, samples: Samples) -> Result:
     for by_fold in progress(zip(*map(selection.held_out_errors, folds), strict=True), "sizing"):
         errors.append(np.sum(by_fold, axis=0) / np.sum(folds))
         scores.append(errors[-1] @ selection.importance + 1e-9)
-        size, is_past = best_size(scores)
+        size, is_past = best_size(scores, slack=NEGLIGIBLE)
         if is_past or len(scores) == LAYER_CENTERS:
             break
     result = selection.fit(Limits(size))

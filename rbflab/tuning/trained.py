@@ -9,8 +9,8 @@ from rbflab.learning.output_weights import fit_layer
 from rbflab.learning.result import Result
 from rbflab.learning.supervised import Training, restarts, train_layer
 from rbflab.learning.widths import neighbor_widths
-from rbflab.tuning.exact import FULL
 from rbflab.tuning.fixed import CenterTuner, fit_fixed
+from rbflab.tuning.samples import FULL
 from rbflab.tuning.search import MAX_ITER
 from rbflab.tuning.selected import fit_selected
 

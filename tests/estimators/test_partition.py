@@ -37,7 +37,7 @@ def layout(name, rng):
 @parametrize_with_checks([PartitionOfUnity()])
 def test_scikit_learn_rules(estimator, check, monkeypatch):
     # The checks use up to ten features. Their few samples fit in one patch, in any dimension.
-    monkeypatch.setattr("rbflab.learning.partition.PATCH_SIZES", dict.fromkeys(range(1, 11), 300))
+    monkeypatch.setattr("rbflab.estimators.partition.PATCH_SIZES", dict.fromkeys(range(1, 11), 300))
     check(estimator)
 
 
