@@ -111,7 +111,8 @@ class Selection:
         Unlike leave-one-out errors, these had no say in the choice of the centres.
         """
         G, T, Y = self.G, self.T, self.part.Y
-        usable = np.flatnonzero(np.isin(self.pool, self.rows[held], invert=True))
+        site = self.problem.sites[1]
+        usable = np.flatnonzero(np.isin(site[self.pool], site[self.rows[~held]]))
         P, by_tail = G[np.ix_(~held, usable)], np.linalg.pinv(T[~held], rtol=1e-8)
         tail = linalg.orth(T[~held], 1e-8) if T.size else None
         misses = T[held] @ (by_tail @ Y[~held]) - Y[held]

@@ -8,7 +8,7 @@ from rbflab.arrays import Array, as_nonnegative, as_width
 from rbflab.blocks import one_blas_thread
 from rbflab.kernels import KernelLike
 from rbflab.learning.evidence import ExactEvidence, Repeats
-from rbflab.tuning.samples import FULL, GLIMPSE, Samples
+from rbflab.tuning.samples import FULL, GLIMPSE, TOO_FEW, Samples
 from rbflab.tuning.search import (
     MAX_ITER,
     Search,
@@ -94,7 +94,7 @@ class ExactTuner:
         Also returns each site's squared leave-one-out residual.
         """
         evidence = self.samples.with_neighbours(FULL).exact_evidence(kernel)
-        if not evidence.Y.size:
+        if not evidence.Y.size or evidence.n < TOO_FEW:
             return tuned, np.zeros(len(evidence.Y))
         path, Q = evidence.patterns(tuned.width, tuned.further)
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rbflab.arrays import Array, as_samples, as_width
+from rbflab.arrays import Array, as_positive, as_samples, as_width
 from rbflab.kernels import get_kernel
 from rbflab.learning.centers import kmeans_centers, random_centers
 from rbflab.learning.lms import fit_lms
@@ -40,7 +40,11 @@ class CenterTuner:
         """A first width, from a unit on each of some samples: they see detail that few centres miss."""
         width, kernel = self.recipe.width, self.problem.kernel
         if not isinstance(width, str):
-            return one_layer(width if np.ndim(width) < 2 else np.median(width), USUAL_ALPHA)
+            width = as_positive(width, "width")
+            return one_layer(
+                as_width(width, self.problem.X) if np.ndim(width) < 2 else np.median(width),
+                USUAL_ALPHA,
+            )
         if self.problem.degree < kernel.least_degree:
             kernel = get_kernel("gaussian")
         shape = "auto" if width == "auto" else "shared"
@@ -67,7 +71,7 @@ class CenterTuner:
         else:
             # With no penalty there is no evidence, so a width for alpha = 0 is tuned with one.
             search = self.search(centers, None if alpha in ("auto", 0) else alpha)
-            tuned = search.or_straight(search.refine(search.rescale(self.pilot)))
+            tuned = search.refine(search.rescale(self.pilot))
             tuned = tuned._replace(n_iter=tuned.n_iter + self.pilot.n_iter)
             if self.samples.is_wild.any():  # wider units spread the harm that they do
                 wider = self.search(centers, search.alpha, tame=False).best_of(

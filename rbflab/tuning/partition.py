@@ -134,7 +134,7 @@ def _sorted_sites(X: Array, Y: Array) -> Sites:
         order = np.lexsort(X.T[::-1])
     X = X[order]
     new = np.append(True, np.diff(X, axis=0).any(axis=1))
-    means, repeats = summarise(Y[order], np.cumsum(new) - 1)
+    means, repeats = summarise(X[new], Y[order], np.cumsum(new) - 1)
     return Sites(X[new], means, *repeats)
 
 

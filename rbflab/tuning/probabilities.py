@@ -44,13 +44,13 @@ def with_logistic_layer(
         for held in held_out_sets(np.arange(len(part.X)) % FOLDS):  # the rows are sorted by class
             G = design(np.flatnonzero(~held))
             trials.append((LogisticLayer(G[~held], T[~held], targets[~held]), G[held], held))
-        least, factor = np.inf, 1.0
+        least, factor = np.inf if trials else 0.0, 1.0
         for trial in 5.0 ** np.arange(2, -8, -1):
             loss = 0.0
             for layer, G, held in trials:
                 w, b = layer.fit(trial, tolerance=1e-5)
                 loss += log_loss(G @ w + T[held] @ b, targets[held])[0]
-            if loss < 0.99 * least:
+            if loss < 0.97 * least:
                 least, factor = loss, float(trial)
             elif trial < 0.1 * min(factor, 1):
                 break

@@ -21,6 +21,7 @@ GLIMPSE, FULL = 300, 1_000  # samples: for a first look, and for the last decisi
 NEGLIGIBLE = 0.01  # of the targets' standard deviation
 NEIGHBOURHOOD = 8
 FOLDS = 5
+TOO_FEW = 6  # samples to tell signal from noise
 IGNORED = 1e30  # the scale of a constant feature: the data say nothing about it
 
 
@@ -44,7 +45,7 @@ def base_width(scales: Array, shared: bool = False) -> Array:
 def held_out_sets(fold: Indices) -> list[np.ndarray]:
     """Mark the rows of each fold in turn, for as many folds as hold out a thousand rows."""
     sets = [fold == k for k in range(min(FOLDS, ceil(FULL * FOLDS / len(fold))))]
-    return [held for held in sets if held.any() and not held.all()]
+    return [held for held in sets if held.any() and (~held).sum() >= TOO_FEW]
 
 
 def _fences(values: Array) -> tuple[Array, Array]:
@@ -62,15 +63,15 @@ def _beyond_fences(values: Array) -> np.ndarray:
     return (values < low) | (values > high)
 
 
-def summarise(Y: Array, site: Indices) -> tuple[Array, Repeats]:
-    """Return each site's mean target, and what its repeats say about the noise.
+def summarise(X: Array, Y: Array, site: Indices) -> tuple[Array, Repeats]:
+    """Return the mean of the rows' targets `Y` at each site `X`, and what they say of the noise.
 
     Rows at one site that disagree are separate measurements. Rows that agree may be mere copies,
     which show nothing, unless the inputs are a few levels that must recur anyway.
     """
     counts, means = 1.0 * np.bincount(site), site_means(Y, site)
     variances = site_means((Y - means[site]) ** 2, site)
-    few_levels = np.median(counts) ** 2 > len(counts)
+    few_levels = np.median(counts) ** 2 > len(X) and all(len(set(x)) ** 2 <= len(Y) for x in X.T)
     disagree = (variances > (NEGLIGIBLE * column_scales(Y)) ** 2).any(axis=1)
     # A few degrees of freedom each, or one crowded site would set the noise for all.
     freedom = (counts - 1).clip(max=4) * (disagree | few_levels)
@@ -82,7 +83,7 @@ def summarise(Y: Array, site: Indices) -> tuple[Array, Repeats]:
 def _first_alike(X: Array, Y: Array) -> Indices:
     """Return, for each row, the first with negligibly different inputs and targets alike."""
     reach = min(NEGLIGIBLE, 0.1 * len(X) ** (-1 / X.shape[1]))  # well below the usual spacing
-    points = np.hstack([(X - X[0]) / reach, Y / (2 * NEGLIGIBLE)])
+    points = np.hstack([(X - X[0]) / reach, Y / NEGLIGIBLE])
     near = KDTree(points).query(
         points, 16, p=np.inf, distance_upper_bound=1, workers=thread_count()
     )[1]
@@ -103,12 +104,15 @@ class Samples:
             (problem.X[rows] - problem.X[rows[0]]) / self.scales, means / column_scales(problem.Y)
         )
         kept, site = np.unique(alike[np.argsort(site[rows])][site], return_inverse=True)
-        Y, repeats = means[kept], summarise(problem.Y, site)[1]
+        Y, repeats = means[kept], summarise(problem.X[rows[kept]], problem.Y, site)[1]
         # A site comes early as often as one of its rows would.
         waits = -np.log1p(-(np.arange(len(Y)) + 0.5) / len(Y)) / repeats.counts
         order = np.argsort(waits, kind="stable")
         self.X, self.Y, self.site = problem.X[rows[kept[order]]], Y[order], np.argsort(order)[site]
         self.repeats = Repeats(*(values[order] for values in repeats))
+        # Copies make a site no more certain. On average they do weaken the final fit's penalty.
+        if (unproven := self.repeats.freedom == 0).any():
+            self.repeats.counts[unproven] = 1 / np.mean(1 / self.repeats.counts[unproven])
 
     def __len__(self) -> int:
         return len(self.X)
@@ -128,7 +132,7 @@ class Samples:
     @cached_property
     def is_wild(self) -> np.ndarray:
         """Mark the targets that lie far from the bulk, and far from their nearest neighbours'."""
-        wild = _beyond_fences(self.Y).any(axis=1) & (self.repeats.counts == 1)
+        wild = _beyond_fences(self.Y).any(axis=1) & (self.repeats.freedom == 0)
         if wild.any():
             points, (low, high) = (self.X - self.X[0]) / self.scales, _fences(self.Y)
             near = KDTree(points).query(points[wild], [2, 3])[1]
@@ -185,6 +189,7 @@ class Samples:
         site = self.site[rows]
         kept = self.repeats.freedom[site] > 0
         kept[np.unique(site, return_index=True)[1]] = True
+        kept |= kept.mean() > 1 - 3 * NEGLIGIBLE  # so few copies mislead nobody
         return rows[kept & ~(tame & self.is_wild[site])]
 
     def folds(self, seed: Seed = 0) -> Indices:

@@ -11,7 +11,7 @@ from rbflab.distances import SquaredDistances
 from rbflab.learning.evidence import AlphaPath, Evidence
 from rbflab.learning.exact import Further
 from rbflab.learning.lbfgs import descend
-from rbflab.tuning.samples import IGNORED
+from rbflab.tuning.samples import IGNORED, TOO_FEW
 
 MAX_ITER = 200
 WIDEST = 32  # times the cloud of samples: such units act as a linear model
@@ -108,6 +108,8 @@ class Search:
         self, evidence: Evidence, base: Array, alpha: float | None = None, max_iter: int = MAX_ITER
     ) -> None:
         self.evidence, self.base, self.alpha, self.max_iter = evidence, base, alpha, max_iter
+        if alpha is None and evidence.n < TOO_FEW:  # so take the targets at face value
+            self.alpha = USUAL_ALPHA**3
         self.varying = np.flatnonzero(np.ravel(base) < IGNORED)
 
     def chance(self, tuned: Tuned) -> float:
@@ -139,19 +141,6 @@ class Search:
         """Return the best multiple of a width that suited other units."""
         best = self.best_of(start.width * m for m in (4, 2, 1, 0.5))
         return best._replace(per_feature=start.per_feature)
-
-    def or_straight(self, tuned: Tuned) -> Tuned:
-        """Return very wide units instead, if they find a slope and `tuned` adds only luck to it."""
-        if not self.evidence.Y.size or self.alpha is not None:
-            return tuned
-        wide = self.base * WIDEST / 2
-        with one_blas_thread:
-            line, curve = (
-                path(alpha_grid(path)) for path in map(self.evidence.path, (wide, tuned.width))
-            )
-        if line.min() < min(line[-1] - by_chance(0), curve.min() + self.chance(tuned)):
-            return self.at(wide)
-        return tuned
 
     def _logs(self, tuned: Tuned) -> Array:
         return np.log(tuned.widths / self.base).reshape(len(tuned.widths), -1)[:, self.varying]

@@ -50,7 +50,7 @@ def cross_validated(selection: Selection, samples: Samples) -> Result:
     """Select afresh in each fold, and take as many centres as predict the held-out rows best."""
     folds = held_out_sets(samples.folds()[selection.rows])
     if not folds:
-        return selection.fit(Limits(1))
+        return selection.fit(Limits(len(samples)))
     errors, scores = [], []
     for by_fold in progress(zip(*map(selection.held_out_errors, folds), strict=True), "sizing"):
         errors.append(np.sum(by_fold, axis=0) / np.sum(folds))

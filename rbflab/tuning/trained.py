@@ -11,7 +11,7 @@ from rbflab.learning.supervised import Training, restarts, train_layer
 from rbflab.learning.widths import neighbor_widths
 from rbflab.tuning.fixed import CenterTuner, fit_fixed
 from rbflab.tuning.samples import FULL
-from rbflab.tuning.search import MAX_ITER
+from rbflab.tuning.search import MAX_ITER, by_chance
 from rbflab.tuning.selected import fit_selected
 
 RESTARTS = 6
@@ -47,7 +47,11 @@ def fit_trained(tuner: CenterTuner) -> Result:
         penalty="weights",
         max_iter=MAX_ITER,
     )
-    starter = CenterTuner(training, replace(plain, goal=None) if recipe.count else plain)
+    starter = (
+        CenterTuner(training, replace(plain, goal=None))
+        if recipe.count
+        else CenterTuner(problem, plain)
+    )
     starter.pilot = tuner.pilot
     starts = [fit_selected(starter)]
     if recipe.count:  # with few units the error has many local minima, so try an unlike start
@@ -67,6 +71,15 @@ def fit_trained(tuner: CenterTuner) -> Result:
 
     runs = [run(start.network.centers, start.network.width) for start in starts]
     best = runs[-1] if runs[-1].score < 0.99 * runs[0].score else runs[0]  # often one minimum
+    errors = best.history.get("held_out_mse", [])
+    if (
+        recipe.is_free
+        and held_out
+        and errors[best.step] > errors[0] * np.exp(-by_chance(0) / held.sum())
+    ):
+        best = replace(
+            best, network=starts[0].network, step=0, stop_reason="held-out error"
+        )  # a gain by luck
     history = best.kept_history()
     for _ in range(RESTARTS if recipe.count else 0):
         if best.stop_reason in ("goal", "max_iter") or best.score < 1e-16:
@@ -81,7 +94,9 @@ def fit_trained(tuner: CenterTuner) -> Result:
         history = {key: np.append(history[key], more) for key, more in best.kept_history().items()}
 
     layer = problem.layer(best.network.centers, best.network.width)
-    alpha = tuner.alpha_at(layer.centers, layer.width) if alpha == "auto" else alpha
+    if alpha == "auto":
+        untrained = best.network is starts[0].network
+        alpha = starts[0].alpha if untrained else tuner.alpha_at(layer.centers, layer.width)
     result = fit_layer(problem, layer, alpha, "weights")
     history["mse"][-1:] = result.history["mse"]
     return Result(result.network, alpha, best.stop_reason, history, max(len(history["mse"]) - 1, 1))
