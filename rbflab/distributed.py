@@ -36,7 +36,8 @@ def fit(estimator: Model, X: Any, y: Any, sample_size: int | None = None) -> Mod
     The centres, width and alpha are chosen in this process, from at most `sample_size` random
     rows: by default as many as make 20 million numbers. The weights are then solved for on all the
     rows, by the workers. The result equals `estimator.fit` if the sample holds every row, or if
-    the centres, width and alpha are given.
+    the centres, width and alpha are given. A classifier's logistic output layer, which it gets if
+    alpha is tuned, is fitted to the sample alone.
 
     `X` and `y` are read several times. Call their `persist` first if they are slow to compute.
 

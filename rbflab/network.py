@@ -22,7 +22,7 @@ class Network:
     centers : array
         Shape (M, d), or (M,) for points on a line.
     width : number or array
-        One for all, one per feature (d,), or one per centre (M, 1).
+        One for all, one per feature (d,), one per centre (M, 1), or one per both (M, d).
     weights : array
         Shape (M,), or (M, K) for K outputs.
     tail : None, number, array or Polynomial
@@ -61,7 +61,7 @@ class Network:
 
     @property
     def width(self) -> Array:
-        """One width, one per feature (d,), or one per centre (M, 1)."""
+        """One width, or one per feature (d,), per centre (M, 1) or per both (M, d)."""
         return self._layer.width[()]
 
     @property

@@ -219,8 +219,8 @@ def chequers(rng, n, d, count):
 # The arguments of each family's problems. They go to the two halves by turns.
 # fmt: off
 FAMILIES = {
-    linear: [(10, 1, 0.3), (12, 2, 0.2), (40, 8, 0.3), (60, 12, 0.1), (400, 40, 0.1), (300, 25, 0.5),
-             (2_000, 2, 1.0), (10_000, 3, 1.0)],
+    linear: [(10, 1, 0.3), (12, 2, 0.2), (40, 8, 0.3), (60, 12, 0.1), (400, 40, 0.1),
+             (300, 25, 0.5), (2_000, 2, 1.0), (10_000, 3, 1.0)],
     wide: [(40, 200, 3), (30, 100, 5), (80, 500, 20), (100, 300, 2)],
     season: [(240, 20, 1, 0.1), (120, 10, 0.7, 0.1), (1_500, 100, 1, 0.2), (3_000, 60, 0.8, 0.1),
              (20_000, 300, 1, 0.2), (700, 70, 2, 0.3)],
@@ -257,13 +257,17 @@ FAMILIES = {
     chequers: [(1_000, 2, 4), (300, 2, 3), (10_000, 2, 12), (800, 5, 2)],
 }
 GENERATED = [
-    (200, "friedman1", {"noise": 1.0}), (700, "friedman1", {"n_features": 20, "noise": 0.5}),
+    (200, "friedman1", {"noise": 1.0}),
+    (700, "friedman1", {"n_features": 20, "noise": 0.5}),
     (150, "friedman2", {"noise": 50.0}), (300, "friedman3", {"noise": 0.1}),
-    (100, "regression", {"n_features": 100}), (150, "regression", {"n_features": 30, "noise": 20.0}),
+    (100, "regression", {"n_features": 100}),
+    (150, "regression", {"n_features": 30, "noise": 20.0}),
     (500, "swiss_roll", {"noise": 0.3}), (300, "s_curve", {"noise": 0.05}),
-    (80, "sparse_uncorrelated", {}), (200, "regression", {"n_features": 10, "n_targets": 3}),
+    (80, "sparse_uncorrelated", {}),
+    (200, "regression", {"n_features": 10, "n_targets": 3}),
     (150, "blobs", {"centers": 5, "cluster_std": 0.3}), (100, "blobs", {}),
-    (400, "blobs", {"centers": 20, "n_features": 4}), (60, "blobs", {"centers": 4, "n_features": 50}),
+    (400, "blobs", {"centers": 20, "n_features": 4}),
+    (60, "blobs", {"centers": 4, "n_features": 50}),
     (200, "moons", {"noise": 0.25}), (100, "circles", {"noise": 0.05}),
     (100, "classification", {}), (800, "classification", {"n_informative": 8, "n_classes": 4}),
     (1_000, "hastie_10_2", {}), (400, "gaussian_quantiles", {"n_features": 3}),

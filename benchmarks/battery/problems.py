@@ -1,4 +1,4 @@
-"""The list of problems. Defaults were developed on the first half, and only judged on the second."""
+"""The problems. Defaults were developed on the first half, and only judged on the second."""
 
 from collections.abc import Callable
 from functools import partial

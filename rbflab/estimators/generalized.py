@@ -77,7 +77,7 @@ class _GeneralizedNetwork(BaseEstimator):
 
     @property
     def loo_error_(self) -> float:
-        """The leave-one-out MSE that OLS recorded, with the chosen centres held fixed."""
+        """The MSE on left-out samples that OLS recorded for its last step."""
         if "loo_error" not in self.history_:
             raise AttributeError("loo_error_ is recorded only by centers='ols'.")
         return float(self.history_["loo_error"][-1])
@@ -85,6 +85,8 @@ class _GeneralizedNetwork(BaseEstimator):
 
 class RBFRegressor(NetworkRegressor, _GeneralizedNetwork):
     """A generalized RBF network: M centres, and output weights by penalised least squares.
+
+    A parameter that the chosen method has no use for, such as `goal` with k-means, is refused.
 
     Parameters
     ----------
@@ -98,15 +100,20 @@ class RBFRegressor(NetworkRegressor, _GeneralizedNetwork):
           fifth of the samples (Chapter 9).
         - An (M, d) array gives the centres themselves.
     n_centers : int or "auto"
-        At most 10,000. With `"auto"`, OLS stops on leave-one-out error, at 1,000 centres at most;
-        `"supervised"` takes as many as OLS; the others take 4 sqrt(N), at most 500, and more, up to
-        1,000, where generalized cross-validation shows a gain.
+        At most 10,000. With `"auto"`, a layer has at most 1,000. OLS stops on cross-validated
+        error, or on leave-one-out error if width and alpha are given; `"supervised"` takes as many
+        as OLS; the others take 4 sqrt(N), at most 500, and more where generalized cross-validation
+        shows a gain. If width and alpha are `"auto"` too, finer layers on random samples are added
+        while neighbours predict each other's residuals, up to 5,000 centres in all, and outputs
+        of unlike roughness get layers of their own.
     kernel : str or function
-        A name from `KERNELS`, a function of s, or `"auto"` as in `RegularizationNetwork`.
+        A name from `KERNELS`, a function of s, or `"auto"` for the most probable of `"gaussian"`,
+        `"matern52"` and `"matern32"`.
     width : number, array, "auto", "shared", "dmax" or "neighbors"
         In the data's units. An array has one per feature (d,), or one per centre (M, 1).
 
-        - `"auto"` tunes one per feature and `"shared"` one for all, by marginal likelihood.
+        - `"shared"` tunes one for all features, by marginal likelihood. `"auto"` tunes one in
+          standard deviations, or one per feature if that is clearly better.
         - `"dmax"` is d_max / sqrt(2M).
         - `"neighbors"` gives each centre the RMS distance to its two nearest.
 
@@ -138,19 +145,28 @@ class RBFRegressor(NetworkRegressor, _GeneralizedNetwork):
     ----------
     network_ : `Network`
         With OLS its centres are in order of selection.
-    n_centers_, kernel_, width_, alpha_, n_iter_
-        The values used.
+    layers_ : list
+        The `n_centers`, `width`, `alpha` and `outputs` of each layer.
+    width_, alpha_
+        Those of the first layer, which is often the only one.
+    n_centers_, kernel_
+        The number of centres in all, and the kernel used.
     history_ : dict of arrays
-        An entry for each step, always of `"mse"`. OLS adds `"index"` (the sample),
-        `"error_reduction"` and `"loo_error"`, also for the steps it tried and gave back.
-        Supervised training adds `"held_out_mse"`. For it and for LMS, entry 0 is the start; a
-        restart that helped is appended, so the error may jump there.
+        An entry for each step that led to the first layer, always of `"mse"`. The last `"mse"` is
+        that of the finished network on all the samples. OLS adds `"index"` (the sample),
+        `"error_reduction"` and `"loo_error"`. Supervised training adds `"held_out_mse"`. For it
+        and for LMS, entry 0 is the start; a restart that helped is appended, so the error may jump.
+    n_iter_ : int
+        The number of those steps; for fixed centres, the steps of the search for a width.
     stop_reason_ : str
         `"solved"` (nothing to iterate), `"goal"`, `"tol"`, `"n_centers"`, `"loo"`,
-        `"held-out error"`, `"converged"`, `"max_iter"`, or `"no candidates"` (no further sample
-        would add anything).
+        `"held-out error"`, `"converged"`, `"max_iter"`, `"no candidates"` (no further sample
+        would add anything), `"residuals"` (layers were added until no more helped or fitted), or
+        `"goal missed"` (the smoothness penalty undid it).
     loo_error_ : float
-        For OLS only: the leave-one-out MSE, with the chosen centres held fixed.
+        For OLS only: the first layer's MSE on left-out samples. Where cross-validation chose the
+        size, each fold selected its own centres. Otherwise it is Chapter 10's leave-one-out error
+        with the centres held fixed, which is optimistic, as they have seen every target.
 
     Examples
     --------
@@ -174,8 +190,13 @@ class RBFClassifier(ClassifierMixin, _GeneralizedNetwork):
     """An `RBFRegressor` with an output for each class, trained on one-hot targets (Chapter 11).
 
     It has the same parameters and attributes, and `classes_`. Labels may be numbers, strings or
-    booleans. `network_(X)` gives the raw outputs, a column for each class. `predict_proba` is
-    the softmax of `sharpness_` times those, calibrated on leave-one-out outputs (Chapter 14).
+    booleans. `network_(X)` gives a column for each class, and `predict_proba` is the softmax of
+    `sharpness_` times those (Chapter 14).
+
+    If alpha is tuned, the output layer is then refitted by logistic regression, with a
+    cross-validated penalty. Its outputs are log odds, `sharpness_` is 1, and the last `"mse"` is
+    that of the probabilities. On very large data it sees only some rows of the commonest classes.
+    Otherwise the least-squares outputs stay, and `sharpness_` is fitted to leave-one-out outputs.
 
     Examples
     --------

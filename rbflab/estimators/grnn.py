@@ -60,12 +60,11 @@ class GRNN(MultiOutputMixin, RegressorMixin, ParzenNetwork):
     Parameters
     ----------
     width : number, one per feature, "auto" or "shared"
-        In the data's units. `"shared"` is the one width of least leave-one-out error. `"auto"`
-        gives each feature its own, under a weak prior that keeps them alike in standard deviations.
+        In the data's units. `"shared"` is the one width of least leave-one-out error. `"auto"` is
+        the same in standard deviations, or one per feature if held-out samples prefer that.
     criterion : "squared" or "absolute"
-        The leave-one-out error. If over 3% of the rows are mere copies of others, it ignores the
-        copies, unless the inputs are discrete. Past 4,096 samples, only a random subset is left
-        out in turn.
+        The leave-one-out error. The search ignores wild targets, and copied rows if they are over
+        3% of all. Past 4,096 samples, only a random subset is left out in turn.
     max_iter : int
         The limit on the steps of golden-section search, and on those of L-BFGS.
 
@@ -74,9 +73,10 @@ class GRNN(MultiOutputMixin, RegressorMixin, ParzenNetwork):
     width_, n_iter_
         The values used.
     loo_error_ : float
-        The leave-one-out error at `width_`; NaN for a single input.
+        The leave-one-out error at `width_`; NaN for a single input. With a tuned width per
+        feature, it is no less than the error of rows that had no say in those widths.
     history_ : dict of arrays
-        The `"width"` and the `"loo_error"` of each try.
+        The `"width"` and the `"loo_error"` of each common width tried, and last of `width_`.
     stop_reason_ : str
         `"converged"`, `"max_iter"`, or `"solved"` if the width was given.
 

@@ -38,20 +38,23 @@ class PartitionOfUnity(MultiOutputMixin, RegressorMixin, BaseEstimator):
         feature, whatever its unit, and `"shared"` is one for all, as suits map coordinates. With
         either word, a kernel other than `"linear"`, `"thin_plate"` or `"cubic"` is also scaled to
         each patch's size.
-    alpha : None, number or "auto"
-        The penalty on roughness, as in `RegularizationNetwork`. None interpolates, through the mean
-        target where an input is repeated. So does 0, but it refuses one input with two targets.
-        `"auto"` smooths as much as the marginal likelihood of 60 of the patches suggests.
+    alpha : "auto", number or None
+        The penalty on roughness, as in `RegularizationNetwork`. `"auto"` smooths as much as the
+        noise calls for, which on exact data is next to nothing. None interpolates, through the
+        mean target where an input is repeated. So does 0, but it refuses two targets for one.
     degree : int or None
         Of each patch's polynomial tail, at most 5. By default a bias, or what the kernel needs.
     patch_size : int or None
-        The number of nearest samples in a patch, from 8 to 1,000: by default 16, 32 or 56 in one,
-        two or three dimensions. Larger patches are slower, and can average away more noise.
+        The number of nodes in a patch, from 8 to 1,000: by default 16, 32 or 56 in one, two or
+        three dimensions. With that default and `alpha="auto"`, a node is the mean of several
+        neighbouring samples if that predicts held-out samples better.
 
     Attributes
     ----------
     kernel_, width_, alpha_
-        The values used.
+        The values used. For a kernel that is scaled to each patch, `width_` gives only the
+        proportions. Outputs of unlike roughness get patches of their own; these attributes are
+        then those of the first output.
     supports_ : array
         The lower and upper corner of each patch, shape (patches, 2, d).
 
@@ -84,7 +87,7 @@ class PartitionOfUnity(MultiOutputMixin, RegressorMixin, BaseEstimator):
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Fit to samples `X`, shape (N, d), and targets `y`, shape (N,) or (N, K)."""
         samples, targets = training_data(self, X, y)
-        size = _checked_size(*samples.shape, self.patch_size)
+        size = _checked_size(len(samples), samples.shape[1], self.patch_size)
         tune_kernel = isinstance(self.kernel, str) and self.kernel == "auto"
         problem = Problem(
             samples, targets, "thin_plate" if tune_kernel else self.kernel, self.degree

@@ -23,7 +23,8 @@ class PNN(ClassifierMixin, ParzenNetwork):
     width : number, one per feature, "auto" or "shared"
         In the data's units. It is tuned as in `GRNN`, but on the leave-one-out log loss, with the
         frequencies as priors. That loss takes each label to be (N + 1/K) / (N + 1) certain, or
-        separable samples would drive the width to zero.
+        separable samples would drive the width to zero, and adds 1 / (K (N + 1))² to the
+        probability of each wrong class.
     priors : array or None
         A positive number for each class in sorted order, adding up to 1. By default the
         frequencies.

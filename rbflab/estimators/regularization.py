@@ -37,14 +37,17 @@ class RegularizationNetwork(NetworkRegressor):
 
     Parameters
     ----------
-    kernel : str or function
+    kernel : str, function or None
         A name from `KERNELS`, or a function of s. `"auto"` chooses between `"gaussian"`,
-        `"matern52"` and `"matern32"` by marginal likelihood.
+        `"matern52"`, `"matern32"` and, if width and alpha are tuned too, `"linear"`. None is
+        `"auto"`, or `"gaussian"` if the width is numeric.
     width : number, one per feature, "auto" or "shared"
-        In the data's units. `"auto"` tunes one per feature and `"shared"` one for all, by marginal
-        likelihood on at most 1,000 of the samples.
+        In the data's units. `"shared"` tunes one for all features. `"auto"` tunes one in standard
+        deviations, or one per feature if that is clearly better. Both go by marginal likelihood,
+        on at most 1,000 of the samples.
     alpha : number or "auto"
-        The penalty on roughness. 0 interpolates.
+        The penalty on roughness. 0 interpolates. If the width is `"auto"` too, up to three layers
+        of different widths may be summed, and outputs of unlike roughness get layers of their own.
     degree : int or None
         Of the polynomial tail: -1 for none, 0 for a bias. By default a bias, or the least that
         the kernel needs.
@@ -54,12 +57,17 @@ class RegularizationNetwork(NetworkRegressor):
     Attributes
     ----------
     network_ : `Network`
-        It has a centre on each distinct sample.
-    kernel_, width_, alpha_, n_iter_
-        The values used.
+        Each of its layers has a centre on each distinct sample.
+    layers_ : list
+        The `n_centers`, `width`, `alpha` and `outputs` of each layer, the strongest first.
+    width_, alpha_
+        Those of the first layer, which is often the only one.
+    kernel_, n_iter_
+        The kernel used, and the steps of the search.
     loo_residuals_, loo_error_
         The leave-one-out residuals, prediction minus target, and their mean square, in closed
-        form. Repeats and near copies leave together. NaN if the rest cannot determine the tail.
+        form. Repeats leave together, and so do near copies if alpha was tuned. NaN if the rest
+        cannot determine the tail.
 
     Examples
     --------
@@ -113,7 +121,7 @@ class RegularizationNetwork(NetworkRegressor):
             return ("gaussian",)
         if self.kernel is not None and self.kernel != "auto":
             return (self.kernel,)
-        # The linear kernel needs a bias, and a given width or alpha would mean something else to it.
+        # The linear kernel needs a bias, and would read a given width or alpha differently.
         return (
             KERNELS if tune_width and self.alpha == "auto" and self.degree != -1 else KERNELS[:-1]
         )

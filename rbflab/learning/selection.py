@@ -136,8 +136,8 @@ def _rows_and_pool(problem: Problem, count: int | None, seed: Seed) -> tuple[Ind
     if N <= ALL_CANDIDATES:
         return np.arange(N), first
     shuffled = shuffled_sites(problem.X, seed)
-    rows = np.arange(N) if N <= most_rows else shuffled[:most_rows]
-    if len(rows) < most_rows < N:  # few distinct inputs: their repeats are the data
+    rows = np.arange(N) if most_rows >= N else shuffled[:most_rows]
+    if len(rows) < min(most_rows, N):  # few distinct inputs: their repeats are the data
         rows = np.union1d(first, np.random.default_rng(seed).choice(N, most_rows, False))
     size = max(ALL_CANDIDATES // 4, ALL_CANDIDATES**2 // len(rows), 2 * (count or 0))
     return rows, np.sort(shuffled[:size])

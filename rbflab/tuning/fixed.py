@@ -37,7 +37,7 @@ class CenterTuner:
 
     @cached_property
     def pilot(self) -> Tuned:
-        """A first width, from a unit on each of some samples: they see detail that few centres miss."""
+        """A first width, from a unit on each of some samples, which miss less than few centres."""
         width, kernel = self.recipe.width, self.problem.kernel
         if not isinstance(width, str):
             width = as_positive(width, "width")
@@ -51,7 +51,7 @@ class CenterTuner:
         return ExactTuner(self.samples, shape, "auto", self.max_iter).pilot(kernel)
 
     def search(self, centers: Array, alpha: float | None, tame: bool = True) -> Search:
-        """Return the search on these centres. The fewer they are, the more samples it can afford."""
+        """Return the search on these centres. The fewer they are, the more samples it sees."""
         size = max(int(np.clip(1e9 / len(centers) ** 2, 2 * FULL, 8 * FULL)), 3 * len(centers))
         part = (self.samples.tame() if tame else self.samples)[:size]
         base = self.samples.base_width(shared=self.pilot.width.ndim == 0)

@@ -144,7 +144,7 @@ def _pooled(sites: Sites, cell: int) -> Sites:
     group = np.unique(
         seeds.query(sites.X.round(9), workers=thread_count())[1], return_inverse=True
     )[1]
-    counts = np.bincount(group, sites.counts)
+    counts = np.bincount(group, sites.counts).astype(np.float64)
     X, Y = (
         np.column_stack([np.bincount(group, sites.counts * column) for column in values.T])
         / counts[:, None]

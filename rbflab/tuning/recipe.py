@@ -64,7 +64,7 @@ class Recipe:
         ]:
             if not applies and getattr(self, name) != getattr(Recipe, name):
                 raise ValueError(
-                    f"{name}={getattr(self, name)!r} would have no effect: it applies only to {where}."
+                    f"{name}={getattr(self, name)!r} has no effect here. It is for {where}."
                 )
         if self.strategy == "ols" and self.rule:
             raise ValueError(

@@ -112,7 +112,9 @@ def _solve_tuned(problem: Problem, tuned: Tuned) -> tuple[Network, Tuned]:
     largest = np.maximum(abs(problem.kernel(diameters)), abs(problem.kernel(0.0))) @ (
         1 / tuned.alphas
     )
-    tuned = tuned._replace(alphas=tuned.alphas * max(1.0, RESOLUTION * len(problem.X) * largest))
+    tuned = tuned._replace(
+        alphas=tuned.alphas * max(1.0, RESOLUTION * len(problem.X) * float(largest))
+    )
     sites = SiteProblem(problem)
     w, b = sites.factor(tuned.width, tuned.alpha, tuned.further).solve(sites.Y)
     return sites.network(tuned.width, w, b, tuned.further), tuned

@@ -69,7 +69,7 @@ def summarise(X: Array, Y: Array, site: Indices) -> tuple[Array, Repeats]:
     Rows at one site that disagree are separate measurements. Rows that agree may be mere copies,
     which show nothing, unless the inputs are a few levels that must recur anyway.
     """
-    counts, means = 1.0 * np.bincount(site), site_means(Y, site)
+    counts, means = np.bincount(site).astype(np.float64), site_means(Y, site)
     variances = site_means((Y - means[site]) ** 2, site)
     few_levels = np.median(counts) ** 2 > len(X) and all(len(set(x)) ** 2 <= len(Y) for x in X.T)
     disagree = (variances > (NEGLIGIBLE * column_scales(Y)) ** 2).any(axis=1)
@@ -92,7 +92,7 @@ def _first_alike(X: Array, Y: Array) -> Indices:
 
 
 class Samples:
-    """The sites `X` of a problem, their mean targets `Y`, their `repeats`, and each row's `site`."""
+    """A problem's sites `X`, their mean targets `Y` and `repeats`, and each row's `site`."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem, site, rows = problem, problem.sites[1], shuffled_sites(problem.X)

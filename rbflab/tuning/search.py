@@ -161,7 +161,11 @@ class Search:
         if self.alpha is not None:
             return value + prior, by_widths, 0 * by_alphas
         unusual = np.log(tuned.alphas / USUAL_ALPHA) / ALPHA_SPREAD
-        return value + prior + unusual @ unusual, by_widths, by_alphas + 2 * unusual / ALPHA_SPREAD
+        return (
+            value + prior + float(unusual @ unusual),
+            by_widths,
+            by_alphas + 2 * unusual / ALPHA_SPREAD,
+        )
 
     def refine(self, start: Tuned) -> Tuned:
         """Follow the gradient. Unless `start.per_feature`, each layer keeps its proportions."""

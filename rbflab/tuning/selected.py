@@ -1,4 +1,4 @@
-"""Centres by orthogonal least squares, with a width to match and a stop that they cannot flatter."""
+"""Centres by orthogonal least squares, with a width to match and a stop they cannot flatter."""
 
 from dataclasses import replace
 

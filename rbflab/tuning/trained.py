@@ -71,7 +71,7 @@ def fit_trained(tuner: CenterTuner) -> Result:
 
     runs = [run(start.network.centers, start.network.width) for start in starts]
     best = runs[-1] if runs[-1].score < 0.99 * runs[0].score else runs[0]  # often one minimum
-    errors = best.history.get("held_out_mse", [])
+    errors = best.history.get("held_out_mse", np.empty(0))
     if (
         recipe.is_free
         and held_out
