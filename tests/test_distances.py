@@ -67,3 +67,12 @@ def test_unix_times():
 
 def test_small_integers_do_not_wrap():
     assert pairwise_distances(np.array([[0], [200]], dtype=np.uint8))[0, 1] == 200
+
+
+@given(st.integers(0, 999), st.integers(0, 9))
+def test_a_width_for_each_centre_and_feature(seed, power):
+    rng = np.random.default_rng(seed)
+    centers, width = 10.0**power * rng.random((7, 3)), 10 ** rng.uniform(-3, 3, (7, 3))
+    X = np.vstack([centers, centers + width * rng.normal(size=(7, 3))])
+    expected = np.linalg.norm((X[:, None] - centers) / width, axis=2)
+    assert_allclose(pairwise_distances(X, centers, width=width), expected, rtol=1e-11)

@@ -91,3 +91,12 @@ def excess(name, ours, of_rivals, case):
             allowed = 1.25 * best + 0.03 * case.y_test.std(axis=0)
         ratios[measure] = float((error / allowed).max())
     return ratios
+
+
+def contest(case):
+    """Return that for each estimator."""
+    of_rivals = {name: errors(rival, case) for name, rival in rivals(case).items()}
+    return {
+        name: excess(name, errors(model, case), of_rivals, case)
+        for name, model in estimators(case).items()
+    }

@@ -75,6 +75,9 @@ class LeaveOneOut:
             own, steps, gain = self._per_feature(width, max_iter)
             if gain > by_chance(0) and self._holds_up(width, max_iter):
                 width, n_iter, finished = own, n_iter + steps, finished and steps < max_iter
+        if self.samples.is_wild.any():  # a wider mean spreads the harm that they do
+            with_wild = LeaveOneOut(self.samples, self.criterion, self.samples.measurements())
+            width = min((width * 2 ** (k / 2) for k in range(8)), key=with_wild)
         if not finished:
             warn_unfinished(max_iter)
         self(width)  # the record ends with the width that is returned

@@ -50,11 +50,11 @@ def fit_groups(
     kernel, found = _tune(tuners, kernels)
     fitted = []
     for outputs, tuner, tuned in zip(groups, tuners, found, strict=True):
-        samples, y = tuner.samples, tuner.samples.problem.y
-        part = Problem(problem.X, y, kernel, problem.degree)
+        part = Problem(problem.X, tuner.samples.problem.y, kernel, problem.degree)
         solved = _solve_tuned(part, tuned) if tune_alpha else _solve_given(part, tuned, tune_width)
-        X = samples.X[samples.site] if tune_alpha else problem.X
-        fitted.append(Group(outputs, *solved, Problem(X, y, kernel, problem.degree)))
+        fitted.append(
+            Group(outputs, *solved, tuner.samples.snapped(kernel) if tune_alpha else part)
+        )
     return fitted
 
 

@@ -71,7 +71,7 @@ def summarise(X: Array, Y: Array, site: Indices) -> tuple[Array, Repeats]:
     """
     counts, means = np.bincount(site).astype(np.float64), site_means(Y, site)
     variances = site_means((Y - means[site]) ** 2, site)
-    few_levels = np.median(counts) ** 2 > len(X) and all(len(set(x)) ** 2 <= len(Y) for x in X.T)
+    few_levels = np.median(counts) ** 2 > len(X) and _has_few_values(X, len(Y))
     disagree = (variances > (NEGLIGIBLE * column_scales(Y)) ** 2).any(axis=1)
     # A few degrees of freedom each, or one crowded site would set the noise for all.
     freedom = (counts - 1).clip(max=4) * (disagree | few_levels)
@@ -81,14 +81,21 @@ def summarise(X: Array, Y: Array, site: Indices) -> tuple[Array, Repeats]:
 
 
 def _first_alike(X: Array, Y: Array) -> Indices:
-    """Return, for each row, the first with negligibly different inputs and targets alike."""
-    reach = min(NEGLIGIBLE, 0.1 * len(X) ** (-1 / X.shape[1]))  # well below the usual spacing
+    """Return, for each row, the first that it copies but for negligible jitter, or itself."""
+    own = np.arange(len(X))
+    if _has_few_values(Y, len(Y)):  # then equal targets are no sign of copying
+        return own
+    reach = min(NEGLIGIBLE, len(X) ** (-1 / X.shape[1]))  # and below the usual spacing
     points = np.hstack([(X - X[0]) / reach, Y / NEGLIGIBLE])
-    near = KDTree(points).query(
+    _, near = KDTree(points).query(
         points, 16, p=np.inf, distance_upper_bound=1, workers=thread_count()
-    )[1]
+    )
     first = near.min(axis=1)
-    return first[first]
+    return first[first] if np.mean(first != own) > 0.1 else own  # a few are alike by chance
+
+
+def _has_few_values(values: Array, n_rows: int) -> bool:
+    return all(len(np.unique(column)) ** 2 <= n_rows for column in values.T)
 
 
 class Samples:
@@ -162,6 +169,12 @@ class Samples:
                 chosen.extend(near[np.argsort(distances[near], kind="stable")[: NEIGHBOURHOOD + 1]])
         rest = np.setdiff1d(np.arange(size), chosen)  # neighbourhoods overlap, which leaves room
         return self[np.union1d(chosen, rest[: size - len(set(chosen))])]
+
+    def snapped(self, kernel: KernelLike) -> Problem:
+        """Return the problem's rows, with each near copy moved onto the row that it copies."""
+        problem, site = self.problem, self.problem.sites[1]
+        shift = (self.Y[self.site] - site_means(problem.Y, site)[site]).reshape(problem.y.shape)
+        return Problem(self.X[self.site], problem.y + shift, kernel, problem.degree)
 
     def as_problem(self, kernel: KernelLike | None = None) -> Problem:
         """Return the sites and their mean targets as a problem."""

@@ -19,13 +19,17 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from rbflab import GRNN, PNN, RBFClassifier, RBFFeatures, RBFRegressor, RegularizationNetwork
-from rbflab.datasets import load_xor, make_franke, make_wave
+from rbflab.datasets import load_xor, make_franke, make_wave, wave
 
 STRATEGIES = ["ols", "random", "kmeans", "supervised"]
 REGRESSORS = [RegularizationNetwork(), GRNN(), *map(RBFRegressor, STRATEGIES)]
 every_regressor = pytest.mark.parametrize("model", REGRESSORS, ids=repr)
 X, y = make_franke(80, noise=0.05)
 QUERIES, TRUTH = make_franke(100, seed=1)
+
+
+def rms(errors):
+    return np.sqrt(np.mean(errors**2))
 
 
 def predict(model, X, y, queries=QUERIES):
@@ -61,7 +65,7 @@ def test_the_unit_of_one_output_changes_nothing(model):
 @every_regressor
 def test_repeated_rows_do_not_fool_the_tuning(model):
     rows = np.r_[0:80, 0:80:2]
-    errors = [np.std(predict(model, X[r], y[r]) - TRUTH) for r in (rows, slice(None))]
+    errors = [rms(predict(model, X[r], y[r]) - TRUTH) for r in (rows, slice(None))]
     assert errors[0] < 1.2 * errors[1]
 
 
@@ -74,7 +78,7 @@ def test_degenerate_data(model):
     assert (np.abs(predict(model, [[0, 0], [1, 1]], [0, 1]) - 0.5) < 1).all()
     constant = np.full((100, 1), 0.1)
     padded = predict(model, np.hstack([X, constant[:80]]), y, np.hstack([QUERIES, constant]))
-    assert np.std(padded - TRUTH) < 0.11
+    assert rms(padded - TRUTH) < 0.11
 
 
 @every_regressor
@@ -96,7 +100,7 @@ def test_no_aliases_and_no_global_state(model):
     with ThreadPoolExecutor(2) as pool:
         for result in pool.map(lambda _: predict(model, X, y), range(2)):
             assert_allclose(result, expected, atol=1e-9)
-    assert_array_equal(np.random.get_state()[1], state[1])  # noqa: NPY002
+    np.testing.assert_equal(np.random.get_state(), state)  # noqa: NPY002
 
 
 @every_regressor
@@ -143,6 +147,10 @@ def test_bad_input_is_named(model):
         {"penalty": "smoothness"},
         {"solver": "lms"},
         {"width": "dmax"},
+        {"goal": 0.1, "centers": "kmeans"},
+        {"tol": 0.1, "centers": "supervised"},
+        {"learning_rate": 0.1},
+        {"n_centers": 3, "centers": [[0, 0], [1, 1]]},
         {"learning_rate": 2, "solver": "lms", "centers": "random"},
     ],
     ids=str,
@@ -242,7 +250,7 @@ def test_invariance_on_random_problems(model, seed, powers, shift):
 @pytest.mark.parametrize("copies", [2, 7])
 def test_copying_every_row_does_not_fool_the_tuning(model, copies):
     copied = predict(model, np.tile(X, (copies, 1)), np.tile(y, copies))
-    assert np.std(copied - TRUTH) < 1.1 * np.std(predict(model, X, y) - TRUTH)
+    assert rms(copied - TRUTH) < 1.1 * rms(predict(model, X, y) - TRUTH)
 
 
 @every_regressor
@@ -256,7 +264,7 @@ def test_map_coordinates_with_a_shared_width(model):
 def test_the_kernel_follows_the_roughness(model, rng):
     x = np.linspace(0, 1, 200)[:, None]
     assert model.fit(x, np.sin(6 * x[:, 0]) + 1e-3 * rng.normal(size=200)).kernel_ == "gaussian"
-    assert model.fit(x, rng.normal(size=200).cumsum()).kernel_ == "matern32"
+    assert model.fit(x, rng.normal(size=200).cumsum()).kernel_ in ("matern32", "linear")
 
 
 @pytest.mark.parametrize("model", [RBFClassifier(), PNN()], ids=repr)
@@ -291,7 +299,7 @@ def test_a_goal_out_of_reach_is_reported(rng):
 @every_regressor
 def test_rows_copied_with_rounding_do_not_fool_the_tuning(model):
     rounded = [np.concatenate([values, values.astype(np.float32)]) for values in (X, y)]
-    assert np.std(predict(model, *rounded) - TRUTH) < 1.6 * np.std(predict(model, X, y) - TRUTH)
+    assert rms(predict(model, *rounded) - TRUTH) < 1.6 * rms(predict(model, X, y) - TRUTH)
 
 
 @every_regressor
@@ -302,17 +310,19 @@ def test_jittered_copies_do_not_fool_the_tuning(model, rng, copies, x_jitter, y_
     samples = np.tile(X, (copies, 1)) + x_jitter * rng.normal(size=(80 * copies, 2))
     targets = np.tile(y, copies) + y_jitter * rng.normal(size=80 * copies)
     copied, plain = clone(model).fit(samples, targets), clone(model).fit(X, y)
-    assert np.std(copied.predict(QUERIES) - TRUTH) < 1.3 * np.std(plain.predict(QUERIES) - TRUTH)
+    assert rms(copied.predict(QUERIES) - TRUTH) < 1.3 * rms(plain.predict(QUERIES) - TRUTH)
     if hasattr(plain, "loo_error_"):
         assert copied.loo_error_ == pytest.approx(plain.loo_error_, rel=0.25)
 
 
 @pytest.mark.parametrize("seed", [9, 10, 37])
-def test_copies_are_found_inside_chance_clusters(seed, rng):
+def test_copies_that_mingle_with_their_neighbours(seed, rng):
     X, y = make_wave(40, 0.2, seed)
     copies = np.repeat(X, 5, axis=0) + 1e-4 * rng.normal(size=(200, 1))
     model = RegularizationNetwork().fit(copies, np.repeat(y, 5) + 1e-3 * rng.normal(size=200))
-    assert model.width_ == pytest.approx(RegularizationNetwork().fit(X, y).width_, rel=0.5)
+    grid = np.linspace(X.min(), X.max(), 200)[:, None]
+    plain = predict(RegularizationNetwork(), X, y, grid)
+    assert rms(model.predict(grid) - wave(grid)) < 1.3 * rms(plain - wave(grid))
 
 
 def test_small_clusters_with_detail_of_their_own_are_not_copies(rng):

@@ -71,7 +71,9 @@ def test_an_irrelevant_feature_gets_a_large_width(rng, criterion):
     model = GRNN(criterion=criterion).fit(X, y)
     assert model.width_[1:].min() > 8 * model.width_[0]
     assert model.loo_error_ < 0.85 * GRNN("shared", criterion).fit(X, y).loo_error_
-    assert_allclose(model.history_["loo_error"][-1], model.loo_error_)
+    assert_allclose(model.history_["width"][-1], model.width_)
+    assert_allclose(model.history_["loo_error"][-1], grnn_loo_error(X, y, model.width_, criterion))
+    assert model.loo_error_ >= model.history_["loo_error"][-1]
 
 
 def test_golden_section_reuses_a_point_and_finds_the_minimum():

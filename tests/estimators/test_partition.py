@@ -66,7 +66,7 @@ def test_one_patch_is_the_regularization_network(kernel, alpha):
 @pytest.mark.parametrize("kernel", [*KERNELS, lambda s: 1 / (1 + s**2)])
 def test_every_kernel_interpolates_and_has_its_gradient(kernel):
     Y, units = np.column_stack([y, 1e3 * X[:, 0] ** 2]), np.array([1e3, 1e-3])
-    model = PartitionOfUnity(kernel).fit(X * units, Y)
+    model = PartitionOfUnity(kernel, alpha=None).fit(X * units, Y)
     assert (np.abs(model.predict(X * units) - Y) < 1e-6 * np.ptp(Y, axis=0)).all()
     assert rmse(model.predict(QUERIES * units)[:, 0]) < 3e-3
     queries = (1.2 * QUERIES - 0.1) * units  # some lie outside
@@ -151,7 +151,8 @@ def test_one_stray_point_spoils_nothing(stray, width):
 @pytest.mark.parametrize("n", [1, 200])
 def test_inputs_that_differ_by_rounding_are_repeats(n):
     samples, targets = np.vstack([X, X[:n] + 1e-12]), np.append(y, y[:n] + 0.02)
-    assert_allclose(PartitionOfUnity().fit(samples, targets).predict(X[:n]), y[:n] + 0.01, 1e-6)
+    merged = PartitionOfUnity(alpha=None).fit(samples, targets)
+    assert_allclose(merged.predict(X[:n]), y[:n] + 0.01, 1e-6)
     with pytest.raises(ValueError, match="nearly coincide"):
         PartitionOfUnity(alpha=0).fit(samples, targets)
 
@@ -162,7 +163,7 @@ def test_degenerate_data():
 
     repeated, t = [[0], [1], [1], [2]], np.linspace(0, 1, 500)
     assert at([0.5], repeated, [0, 1, 1, 0], alpha=0) == pytest.approx(0.608459, abs=1e-6)
-    assert at([1], repeated, [0, 1, 3, 0]) == pytest.approx(2)
+    assert at([1], repeated, [0, 1, 3, 0], alpha=None) == pytest.approx(2)
     with pytest.raises(ValueError, match="Rows 1 and 2"):
         at([1], repeated, [0, 1, 3, 0], alpha=0)
     assert at([0.5, 7], [[0, 7], [1, 7], [2, 7]], [0, 1, 2]) == pytest.approx(0.5)
@@ -198,7 +199,7 @@ def test_patches_grow_in_number_with_the_samples():
         ({"width": np.ones((len(X), 1))}, "one per feature"),
         ({"degree": 0}, "degree 1 or more"),
         ({"degree": 12}, "degree"),
-        ({"kernel": "gaussian", "width": 50}, "smaller width"),
+        ({"kernel": "gaussian", "width": 50, "alpha": None}, "smaller width"),
     ],
 )
 def test_a_bad_parameter_is_named(parameters, message):

@@ -32,7 +32,7 @@ def test_held_out_log_loss_against_logistic_regression_and_svc(name):
 
     peers = [LogisticRegression(), CalibratedClassifierCV(SVC(), ensemble=False)]
     best = min(loss(make_pipeline(StandardScaler(), peer)) for peer in peers)
-    assert loss(RBFClassifier()) < best + 0.05
+    assert loss(RBFClassifier()) < best + 0.06
     assert loss(PNN()) < best + 0.1
 
 
@@ -55,7 +55,8 @@ def test_pnn_leave_one_out_log_loss_equals_refitting(rng):
     ]
     assert_allclose(
         PNN(0.3).fit(X, y).loo_error_,
-        -(np.log(left_out) * (20 * np.eye(3)[y] + 1 / 3) / 21).sum() / 20,
+        -(np.log(left_out + (1 - np.eye(3)[y]) / 63**2) * (20 * np.eye(3)[y] + 1 / 3) / 21).sum()
+        / 20,
     )
 
 

@@ -6,13 +6,14 @@ from numpy.testing import assert_allclose
 from scipy.linalg import null_space
 
 from rbflab import KERNELS, Network, design_matrix
+from rbflab.arrays import site_means
 from rbflab.learning.descent import error_gradients
-from rbflab.learning.evidence import CenterEvidence, ExactEvidence
+from rbflab.learning.evidence import CenterEvidence, ExactEvidence, Repeats
 from rbflab.learning.grnn import WeightedMean
 from rbflab.learning.problem import Problem
 from rbflab.learning.supervised import ProjectedError
 
-WIDTH_SHAPES = [(), (3,), (4, 1)]
+WIDTH_SHAPES = [(), (3,), (4, 1), (4, 3)]
 
 
 def assert_gradient(gradient, function, point):
@@ -91,3 +92,31 @@ def test_gradient_of_the_grnn_leave_one_out_error(data, criterion):
     value, gradient = WeightedMean(X, Y, width).loo_gradient(rows, criterion, importance)
     assert_allclose(value, error(np.log(width)))
     assert_gradient(gradient, error, np.log(width))
+
+
+@pytest.mark.parametrize("exact", [True, False])
+def test_the_evidence_of_sites_is_that_of_their_rows(rng, data, exact):
+    (X, _, C), site = data, np.append(np.arange(25), rng.integers(0, 25, 30))
+    Y, counts = rng.normal(size=(55, 2)), np.bincount(site)
+    means = site_means(Y, site)
+    repeats = Repeats(
+        counts, site_means((Y - means[site]) ** 2, site) * counts[:, None], counts - 1
+    )
+    problem = Problem(X, means)
+    evidence = ExactEvidence(problem, repeats) if exact else CenterEvidence(problem, C, repeats)
+    widths, alphas = np.array([[0.4, 0.6, 0.9], [0.1, 0.2, 0.1]]), np.array([0.2, 0.7])
+    widths, alphas = widths[: 1 + exact], alphas[: 1 + exact]
+
+    def of_rows(widths, alphas):
+        Gs = [design_matrix(X[site], X[site] if exact else C, width) for width in widths]
+        signal = sum((G if exact else G @ G.T) / alpha for G, alpha in zip(Gs, alphas, strict=True))
+        Z = null_space(np.ones((1, 55)))
+        covariance, targets = Z.T @ signal @ Z + np.eye(54), Z.T @ Y
+        misfits = (targets * np.linalg.solve(covariance, targets)).sum(axis=0)
+        return 2 * np.linalg.slogdet(covariance)[1] + 54 * np.log(misfits).sum()
+
+    value, by_widths, by_alphas = evidence.of_layers(widths, alphas)
+    other = evidence.path(widths[0])(np.array([3.0]))[0]  # the scale of y adds a constant
+    assert_allclose(value - other, of_rows(widths, alphas) - of_rows(widths[:1], [3.0]))
+    assert_gradient(by_widths, lambda t: of_rows(np.exp(t), alphas), np.log(widths))
+    assert_gradient(by_alphas, lambda t: of_rows(widths, np.exp(t)), np.log(alphas))

@@ -10,6 +10,7 @@ from rbflab import RBFClassifier, RBFRegressor, design_matrix
 from rbflab.datasets import load_curve, load_five_classes, load_xor, make_franke, make_wave
 from rbflab.learning import selection
 from rbflab.learning.ols import ols_steps, ols_weights
+from rbflab.learning.problem import Problem
 
 
 def refit(P, Y, T, alpha):
@@ -126,12 +127,23 @@ def test_a_tuned_width_narrows_until_the_goal_is_met():
     assert np.mean((model.predict(X) - y) ** 2) <= 0.015
 
 
-@pytest.mark.parametrize("max_rows", [600, 10_000])
-def test_a_bounded_pool_on_large_data(monkeypatch, max_rows):
-    for name, value in {"ALL_CANDIDATES": 300, "LEAST_POOL": 150, "MAX_ROWS": max_rows}.items():
-        monkeypatch.setattr(selection, name, value)
+@pytest.mark.parametrize("candidates", [500, 900])  # with a subset of the rows, and with all
+def test_a_bounded_pool_on_large_data(monkeypatch, candidates):
+    monkeypatch.setattr(selection, "ALL_CANDIDATES", candidates)
     X, y = make_franke(3000, noise=0.02)
     model = RBFRegressor(n_centers=40, width=0.15, alpha=1e-3).fit(X, y)
     fixed = RBFRegressor(X[model.history_["index"]], width=0.15, alpha=1e-3).fit(X, y)
     assert_allclose(model.predict(X), fixed.predict(X), atol=1e-9)
     assert model.score(X, y) > 0.99
+
+
+@pytest.mark.parametrize("degree", [-1, 0, 1])
+def test_held_out_errors_equal_selecting_without_those_rows(rng, degree):
+    X, Y, held = rng.random((40, 2)), rng.random((40, 2)), np.arange(40) % 4 == 0
+    Y /= Y[~held].std(axis=0)
+    chooser = selection.Selection(Problem(X, Y, degree=degree), np.array(0.3), 0.01, None, 0)
+    chooser.importance = np.ones(2)
+    for count, errors in enumerate(islice(chooser.held_out_errors(held), 8), 1):
+        model = RBFRegressor("ols", count, width=0.3, alpha=0.01, degree=degree)
+        misses = model.fit(X[~held], Y[~held]).predict(X[held]) - Y[held]
+        assert_allclose(errors, (misses**2).sum(axis=0))
