@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: book test test-published lab lint store benchmarks clean
+.PHONY: book test test-published lab lint store benchmarks battery clean
 
 book: $(READY)  ## Run every chapter and build the site; a warning is an error
 	$(BIN)/jupyter-book build .
@@ -29,6 +29,11 @@ store: $(READY)  ## Store new outputs: make store NOTEBOOK=book/01-first-network
 benchmarks: $(READY)  ## Time the package against its peers
 	$(BIN)/python -m pip install --quiet --editable ".[benchmarks]"
 	$(BIN)/python -m benchmarks
+
+battery: $(READY)  ## Try every default on ordinary problems, against simple rivals
+	$(BIN)/python -m benchmarks.battery
+	$(BIN)/python -m benchmarks.accuracy
+	$(BIN)/python -m benchmarks.coverage
 
 clean:
 	rm -rf _build

@@ -70,7 +70,7 @@ def tuned_exact(N, d):
     task = Task(N, d)
     peer = GaussianProcessRegressor(1.0 * RBF(np.ones(d)) + WhiteKernel(0.1), normalize_y=True)
     name = f"tune a width per feature and alpha, {N:,} samples, d = {d}"
-    ours = task.fitting(rbflab.RegularizationNetwork())
+    ours = task.fitting(rbflab.RegularizationNetwork("gaussian"))
     return Job(name, ours, {"GaussianProcessRegressor": task.fitting(peer)}, no_worse)
 
 

@@ -41,10 +41,8 @@ class CenterTuner:
         width, kernel = self.recipe.width, self.problem.kernel
         if not isinstance(width, str):
             width = as_positive(width, "width")
-            return one_layer(
-                as_width(width, self.problem.X) if np.ndim(width) < 2 else np.median(width),
-                USUAL_ALPHA,
-            )
+            width = as_width(width, self.problem.X) if width.ndim < 2 else np.median(width)
+            return one_layer(width, USUAL_ALPHA)
         if self.problem.degree < kernel.least_degree:
             kernel = get_kernel("gaussian")
         shape = "auto" if width == "auto" else "shared"
@@ -63,33 +61,27 @@ class CenterTuner:
 
     def tune(self, centers: Array, alpha: Any) -> Tuned:
         """Return the width and alpha for these centres. Numbers are kept."""
-        recipe = self.recipe
-        if recipe.rule or not isinstance(recipe.width, str):
-            tuned = one_layer(
-                as_width(recipe.rule(centers) if recipe.rule else recipe.width, centers), 0
-            )
-        else:
+        recipe, n_iter = self.recipe, 0
+        if recipe.tunes_width:
             # With no penalty there is no evidence, so a width for alpha = 0 is tuned with one.
             search = self.search(centers, None if alpha in ("auto", 0) else alpha)
             tuned = search.refine(search.rescale(self.pilot))
-            tuned = tuned._replace(n_iter=tuned.n_iter + self.pilot.n_iter)
+            width, n_iter = tuned.width, tuned.n_iter + self.pilot.n_iter
             if self.samples.is_wild.any():  # wider units spread the harm that they do
-                wider = self.search(centers, search.alpha, tame=False).best_of(
-                    tuned.width * 2**k for k in range(5)
-                )
-                tuned = tuned._replace(widths=wider.widths)
-        return tuned._replace(
-            alphas=np.array([self.alpha_at(centers, tuned.width) if alpha == "auto" else alpha])
-        )
+                with_wild = self.search(centers, search.alpha, tame=False)
+                width = with_wild.best_of([width * 2**k for k in range(5)]).width
+        else:
+            width = as_width(recipe.rule(centers) if recipe.rule else recipe.width, centers)
+        alpha = self.alpha_at(centers, width) if alpha == "auto" else alpha
+        return one_layer(width, alpha)._replace(n_iter=n_iter)
 
     def independent(self, centers: Array, width: Array) -> Array:
         """Return the widest fraction of `width` at which least squares needs no penalty."""
         evidence = self.search(centers, None).evidence
+        rank = min(len(centers), evidence.n - evidence.freedom)
         for narrower in (width / 1.5**k for k in range(16)):
             path = evidence.path(narrower)
-            if (path.eigenvalues > 10 * path.least_alpha).sum() >= min(
-                len(centers), evidence.n - evidence.freedom
-            ):
+            if (path.eigenvalues > 10 * path.least_alpha).sum() >= rank:
                 return narrower
         return width  # dependent at any width, as repeated centres are
 
@@ -104,9 +96,8 @@ class CenterTuner:
             return most
         centers, width = self.samples.X[:most], self.pilot.width / 1.5
         alpha = self.alpha_at(centers[:least], width)
-        scores = gcv_by_size(self.problem.subset(rows[: 20 * FULL]), centers, width, alpha)[
-            least - 1 :
-        ]
+        part = self.problem.subset(rows[: 20 * FULL])
+        scores = gcv_by_size(part, centers, width, alpha)[least - 1 :]
         return least + int(np.argmax(scores <= 1.03 * scores.min() + 1e-6))
 
 
@@ -138,11 +129,9 @@ def fit_fixed(tuner: CenterTuner) -> Result:
         rate, goal, seed = recipe.learning_rate, recipe.goal, recipe.random_state
         return fit_lms(problem, centers, width, rate, goal, recipe.max_iter, seed)
     tuned = tuner.tune(centers, recipe.alpha)
-    width = (
-        tuner.independent(centers, tuned.width)
-        if recipe.tunes_width and not tuned.alpha
-        else tuned.width
-    )
+    width = tuned.width
+    if recipe.tunes_width and not tuned.alpha:
+        width = tuner.independent(centers, width)
     result = fit_layer(problem, problem.layer(centers, width), tuned.alpha, recipe.penalty)
     short = recipe.strategy != "given" and len(centers) < (recipe.count or 0)
     return replace(
@@ -152,11 +141,9 @@ def fit_fixed(tuner: CenterTuner) -> Result:
 
 def unsupervised_layer(X: Array, recipe: Recipe) -> tuple[Array, Any]:
     """Return centres and a width with no targets to tune on: the centres' spacing must do."""
-    base = (
-        base_width(feature_scales(X), recipe.width != "auto")
-        if isinstance(recipe.width, str)
-        else recipe.width
-    )
+    base = recipe.width
+    if isinstance(base, str):
+        base = base_width(feature_scales(X), shared=base != "auto")
     centers = place_centers(X, recipe, recipe.count or usual_count(len(X)), base)
     if recipe.rule:
         return centers, recipe.rule(centers)

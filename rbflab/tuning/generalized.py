@@ -25,28 +25,25 @@ def train(problem: Problem, recipe: Recipe, together: bool = False) -> tuple[Res
     groups = [np.arange(problem.Y.shape[1])]
     if recipe.is_free and not together and len(groups[0]) > 1:
         groups = similar_outputs(Samples(problem))
-    results, layers = zip(
-        *(_train(problem.of_outputs(group), recipe, group) for group in groups), strict=True
-    )
+    parts = [_train(problem.of_outputs(group), recipe, group) for group in groups]
+    results, sizes = [result for result, _ in parts], [len(group) for group in groups]
     result = replace(results[0], network=side_by_side([each.network for each in results], groups))
     for key in {"mse", "loo_error"}.intersection(*(each.history for each in results)):
-        result.history[key][-1] = np.average(
-            [each.history[key][-1] for each in results], weights=list(map(len, groups))
-        )
+        last = [each.history[key][-1] for each in results]
+        result.history[key][-1] = np.average(last, weights=sizes)
 
     mse = result.history["mse"][-1]
     missed = recipe.goal is not None and mse > recipe.goal + 1e-12 * np.mean(problem.Y**2)
     if missed and result.stop_reason in ("goal", "no candidates"):
-        result = replace(
-            result, stop_reason="goal missed" if result.stop_reason == "goal" else "no candidates"
-        )
+        if result.stop_reason == "goal":
+            result = replace(result, stop_reason="goal missed")
         warnings.warn(
             f"The training MSE is still {mse:.2g}, above goal={recipe.goal:g}. Raise the goal if "
             "the targets are noisy, or use a smaller width or alpha.",
             ConvergenceWarning,
             stacklevel=5,
         )
-    return result, [layer for each in layers for layer in each]
+    return result, [layer for _, layers in parts for layer in layers]
 
 
 def _train(problem: Problem, recipe: Recipe, outputs: Indices) -> tuple[Result, list[Layer]]:
@@ -57,10 +54,8 @@ def _train(problem: Problem, recipe: Recipe, outputs: Indices) -> tuple[Result, 
         layers += finer_layers(tuner.samples, result.network, recipe.random_state)
     final = result
     if len(layers) > 1:
-        final, result = (
-            fit_layers(problem, *zip(*layers, strict=True)),
-            replace(result, stop_reason="residuals"),
-        )
+        final = fit_layers(problem, *zip(*layers, strict=True))
+        result = replace(result, stop_reason="residuals")
     elif recipe.penalty == "smoothness" and recipe.uses_targets:  # those searches use ||w||²
         final = fit_layer(problem, *layers[0], "smoothness")
     result.history["mse"][-1] = final.history["mse"][-1]

@@ -1,8 +1,8 @@
 """Choose the widths, kernel and smoothing of a partition of unity, from a sample of its patches."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
-from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -45,9 +45,8 @@ def glimpse(problem: Problem) -> Samples:
     """Return enough of the samples to tune a global network on."""
     if len(problem.X) > 20_000:
         site = problem.sites[1]
-        problem = problem.subset(
-            np.flatnonzero(np.isin(site, site[shuffled_sites(problem.X)[:20_000]]))
-        )
+        kept = site[shuffled_sites(problem.X)[:20_000]]
+        problem = problem.subset(np.flatnonzero(np.isin(site, kept)))
     return Samples(problem)
 
 
@@ -63,11 +62,8 @@ def fit_partition(
     if tune_kernel and not plain.alpha:  # a given alpha means something else to each kernel
         styles.append(replace(plain, kernel=get_kernel("cubic")))
     if is_tuned(width, "width"):
-        width = (
-            _proportions(problem)
-            if width == "auto"
-            else base_width(feature_scales(problem.X), True)
-        )
+        shared = width == "shared"
+        width = base_width(feature_scales(problem.X), shared) if shared else _proportions(problem)
         if not problem.kernel.scale_free:  # its width must follow the density, as the patches do
             styles = [replace(plain, multiple=2.0**power) for power in range(-2, 5)]
     width, origin = as_width(width, problem.X), problem.X.min(axis=0)
@@ -85,45 +81,52 @@ def fit_partition(
     whole, misses = blend(sites)
     if not tune_alpha:  # otherwise rounding is small beside the noise that alpha allows for
         problem.check_accuracy(misses, width, plain.alpha)
-    scales = column_scales(problem.Y)
+    if tune_alpha and pool and len(sites.X) >= 2 * FOLDS:
+        return _cross_validated(
+            whole, sites, column_scales(problem.Y), size, lambda *a: blend(*a)[0]
+        )
+    return whole
+
+
+def _cross_validated(
+    whole: Blend, sites: Sites, scales: Array, size: int, blend: Callable[..., Blend]
+) -> Blend:
+    """Return a smoother or a sharper variant of `whole`, if held-out sites prefer one.
+
+    Its alpha suits the typical patch, and a few peaks may need less. Or a patch's few nodes cannot
+    average the noise away, and should each pool several sites.
+    """
+    sites = sites.take(np.random.default_rng(0).permutation(len(sites.X)))
+    probes, style = sites.take(slice(2_000)), whole.patches.style
 
     def squared_error(model: Blend, at: Sites) -> float:
-        misses = (model(origin + width * at.X) - problem.offset - at.Y) / scales
+        misses = (model(whole.origin + whole.width * at.X) - whole.offset - at.Y) / scales
         return at.counts @ (misses**2).mean(axis=1)
 
-    if not (tune_alpha and pool) or len(sites.X) < 2 * FOLDS:
-        return whole
-    sites = sites.take(np.random.default_rng(0).permutation(len(sites.X)))
-    probes = sites.take(slice(2_000))
     if squared_error(whole, probes) < NEGLIGIBLE**2 * probes.counts.sum():  # it sees no noise
         return whole
-
-    # One alpha suits the typical patch. Let held-out sites say whether a few peaks need less, or
-    # whether a patch's few nodes cannot average the noise away, and should each pool several sites.
     # Sites with repeats stay in: they have shown their noise, and may be levels that will recur.
     sets = held_out_sets(np.where(sites.freedom > 0, -1, np.arange(len(sites.X)) % FOLDS))
-    folds = [(sites.take(~held), sites.take(held)) for held in sets]
 
     def variant(sites: Sites, level: int) -> Blend:
         if level > 0:
-            return blend(_pooled(sites, 3**level))[0]
-        return blend(sites, replace(whole.patches.style, alpha=whole.patches.alpha * 30.0**level))[
-            0
-        ]
+            return blend(_pooled(sites, 3**level))
+        return blend(sites, replace(style, alpha=style.alpha * 30.0**level))
 
     @cache
     def error(level: int) -> float:
-        return sum(squared_error(variant(rest, level), held) for rest, held in folds)
+        return sum(squared_error(variant(sites.take(~s), level), sites.take(s)) for s in sets)
 
-    best = 0
-    for levels in (
-        range(1, int(np.log(2 * len(sites.X) / size) / np.log(3)) + 1),
-        range(-1, -12, -1),
-    ):
-        for level in takewhile(lambda level: error(level) < 1.03 * error(best), levels):  # noqa: B023
+    def walk(levels: range) -> int:
+        best = 0
+        for level in levels:
+            if not error(level) < 1.03 * error(best):
+                break
             best = min(best, level, key=error)
-        if best > 0:
-            break
+        return best
+
+    coarsest = int(np.log(2 * len(sites.X) / size) / np.log(3))
+    best = walk(range(1, coarsest + 1)) or walk(range(-1, -12, -1))
     return variant(sites, best) if best else whole
 
 
@@ -141,9 +144,8 @@ def _sorted_sites(X: Array, Y: Array) -> Sites:
 def _pooled(sites: Sites, cell: int) -> Sites:
     """Replace the sites nearest to each of the first 1 / `cell` of them by their mean."""
     seeds = KDTree(sites.X[: len(sites.X) // cell].round(9))
-    group = np.unique(
-        seeds.query(sites.X.round(9), workers=thread_count())[1], return_inverse=True
-    )[1]
+    _, nearest = seeds.query(sites.X.round(9), workers=thread_count())
+    _, group = np.unique(nearest, return_inverse=True)
     counts = np.bincount(group, sites.counts).astype(np.float64)
     X, Y = (
         np.column_stack([np.bincount(group, sites.counts * column) for column in values.T])
