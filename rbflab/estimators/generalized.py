@@ -60,7 +60,8 @@ class _GeneralizedNetwork(BaseEstimator):
         self.max_iter = max_iter
 
     def _train(self, X: Array, y: Array, all_rows: Any = None) -> Problem:
-        recipe = Recipe(**{field.name: getattr(self, field.name) for field in fields(Recipe)})
+        choices = {field.name: getattr(self, field.name) for field in fields(Recipe)[:-1]}
+        recipe = Recipe(**choices, labels=isinstance(self, ClassifierMixin))
         kernel = self.kernel
         if isinstance(kernel, str) and kernel == "auto":
             width = "shared" if recipe.rule or np.ndim(self.width) == 2 else self.width
@@ -68,7 +69,7 @@ class _GeneralizedNetwork(BaseEstimator):
             kernel = pilots_by_kernel([tuner], KERNELS[:-1])[0][0]
         problem = Problem(X, y, kernel, self.degree)
         problem.all_rows = all_rows
-        result, self.layers_ = train(problem, recipe, together=isinstance(self, ClassifierMixin))
+        result, self.layers_ = train(problem, recipe)
         self.network_, self.n_centers_ = result.network, len(result.network.centers)
         self.width_, self.alpha_ = self.layers_[0].width, self.layers_[0].alpha
         self.history_, self.stop_reason_ = result.history, result.stop_reason

@@ -21,6 +21,8 @@ from rbflab.tuning.recipe import Recipe
 from rbflab.tuning.samples import FULL, Samples, base_width, feature_scales
 from rbflab.tuning.search import MAX_ITER, USUAL_ALPHA, Search, Tuned, one_layer
 
+LABEL_NOISE = 0.1  # of the variance of one-hot targets
+
 
 class CenterTuner:
     """The searches for units on fewer centres than samples, under the penalty ||w||²."""
@@ -33,7 +35,12 @@ class CenterTuner:
 
     @cached_property
     def samples(self) -> Samples:
-        return Samples(self.problem)
+        samples = Samples(self.problem)
+        if self.recipe.labels:
+            # A label is a noisy witness of a probability, even if the classes do not overlap. Else
+            # the one feature that parts them most sharply would gain unbounded evidence.
+            samples.repeats.scatter[:] += LABEL_NOISE * self.problem.Y.var(axis=0)
+        return samples
 
     @cached_property
     def pilot(self) -> Tuned:

@@ -19,11 +19,11 @@ from rbflab.tuning.selected import fit_selected
 from rbflab.tuning.trained import fit_trained
 
 
-def train(problem: Problem, recipe: Recipe, together: bool = False) -> tuple[Result, list[Layer]]:
-    """Return the network and its layers. With `together`, all outputs share every unit."""
+def train(problem: Problem, recipe: Recipe) -> tuple[Result, list[Layer]]:
+    """Return the network and its layers. Classes share every unit; other outputs need not."""
     check_center_count(min(recipe.count or 0, len(problem.X)))
     groups = [np.arange(problem.Y.shape[1])]
-    if recipe.is_free and not together and len(groups[0]) > 1:
+    if recipe.is_free and not recipe.labels and len(groups[0]) > 1:
         groups = similar_outputs(Samples(problem))
     parts = [_train(problem.of_outputs(group), recipe, group) for group in groups]
     results, sizes = [result for result, _ in parts], [len(group) for group in groups]

@@ -28,6 +28,7 @@ class Recipe:
     learning_rate: float = 0.5
     max_iter: int = 1_000
     random_state: Seed = 0
+    labels: bool = False  # the targets are one-hot
 
     def __post_init__(self) -> None:
         is_tuned(self.centers, "centers", STRATEGIES)

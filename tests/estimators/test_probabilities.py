@@ -32,7 +32,7 @@ def test_held_out_log_loss_against_logistic_regression_and_svc(name):
 
     peers = [LogisticRegression(), CalibratedClassifierCV(SVC(), ensemble=False)]
     best = min(loss(make_pipeline(StandardScaler(), peer)) for peer in peers)
-    assert loss(RBFClassifier()) < best + 0.06
+    assert loss(RBFClassifier()) < best + 0.05
     assert loss(PNN()) < best + 0.1
 
 

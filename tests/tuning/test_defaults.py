@@ -4,6 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from sklearn.base import clone
+from sklearn.datasets import load_iris
+from sklearn.model_selection import ShuffleSplit, cross_val_score
 
 from rbflab import GRNN, PartitionOfUnity, RBFClassifier, RBFRegressor, RegularizationNetwork
 from rbflab.datasets import franke, load_xor, make_franke
@@ -96,3 +98,9 @@ def test_a_numeric_width_and_no_kernel_is_the_gaussian(rng):
     x, walk = np.arange(100.0)[:, None], rng.normal(size=100).cumsum()
     assert RegularizationNetwork(width=3).fit(x, walk).kernel_ == "gaussian"
     assert RegularizationNetwork().fit(x, walk).kernel_ != "gaussian"
+
+
+def test_one_sharp_feature_does_not_switch_off_the_others():
+    splits = ShuffleSplit(6, test_size=0.25, random_state=1)
+    scores = cross_val_score(RBFClassifier(), *load_iris(return_X_y=True), cv=splits)
+    assert scores.mean() > 0.94
