@@ -71,11 +71,11 @@ def fit_trained(tuner: CenterTuner) -> Result:
 def _starts(tuner: CenterTuner, training: Problem) -> tuple[CenterTuner, list[Result]]:
     """Return the networks to train, and the tuner that made them."""
     recipe = tuner.recipe
-    plain = replace(recipe, centers="ols", penalty="weights", max_iter=MAX_ITER)
+    # Training replaces a rule's widths, and keeps only their shape.
+    width = "shared" if recipe.rule else recipe.width
+    plain = replace(recipe, centers="ols", width=width, penalty="weights", max_iter=MAX_ITER)
     if np.ndim(recipe.width) == 2:
         plain = replace(plain, n_centers=recipe.count, width=tuner.pilot.width)
-    elif recipe.rule:  # training replaces a rule's widths, and keeps only their shape
-        plain = replace(plain, width="shared")
     if recipe.count:
         plain = replace(plain, goal=None)
     starter = CenterTuner(training if recipe.count else tuner.problem, plain)
