@@ -59,7 +59,7 @@ class CenterTuner:
         """Return the search on these centres. The fewer they are, the more samples it sees."""
         size = max(int(np.clip(1e9 / len(centers) ** 2, 2 * FULL, 8 * FULL)), 3 * len(centers))
         part = (self.samples.tame() if tame else self.samples)[:size]
-        base = self.samples.base_width(shared=self.pilot.width.ndim == 0)
+        base = self.samples.base_width(shared=not self.recipe.tunes_features)
         return Search(part.center_evidence(centers), base, alpha, self.max_iter)
 
     def alpha_at(self, centers: Array, width: Array) -> float:
@@ -72,8 +72,13 @@ class CenterTuner:
         if recipe.tunes_width:
             # With no penalty there is no evidence, so a width for alpha = 0 is tuned with one.
             search = self.search(centers, None if alpha in ("auto", 0) else alpha)
-            tuned = search.refine(search.rescale(self.pilot))
-            width, n_iter = tuned.width, tuned.n_iter + self.pilot.n_iter
+            # One width in all has no proportions to learn from the pilot.
+            start = search.rescale(self.pilot) if recipe.tunes_features else search.scan()
+            tuned = search.refine(start)
+            width, n_iter = (
+                tuned.width,
+                tuned.n_iter + (recipe.tunes_features and self.pilot.n_iter),
+            )
             if self.samples.is_wild.any():  # wider units spread the harm that they do
                 with_wild = self.search(centers, search.alpha, tame=False)
                 width = with_wild.best_of([width * 2**k for k in range(5)]).width
@@ -128,7 +133,10 @@ def fit_fixed(tuner: CenterTuner) -> Result:
     count = recipe.count or usual_count(len(problem.X))
     if recipe.strategy != "given" and recipe.count is None and recipe.solver == "direct":
         count = tuner.enough_centers()
-    metric = tuner.pilot.width if recipe.strategy == "kmeans" and not recipe.rule else np.ones(())
+    by_feature = recipe.strategy == "kmeans" and (
+        recipe.tunes_features or np.ndim(recipe.width) == 1
+    )
+    metric = tuner.pilot.width if by_feature else np.ones(())
     centers = place_centers(problem.X, recipe, count, metric)
     check_center_count(len(centers))
     if recipe.solver == "lms":  # it crawls unless the width needs no large, cancelling weights

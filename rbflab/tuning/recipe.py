@@ -96,6 +96,10 @@ class Recipe:
         return isinstance(self.width, str) and not self.rule
 
     @property
+    def tunes_features(self) -> bool:
+        return self.tunes_width and self.width == "auto"
+
+    @property
     def is_free(self) -> bool:
         """Say whether the size, width and alpha are all left to us, so that layers may be added."""
         automatic = all(
