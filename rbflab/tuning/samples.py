@@ -4,14 +4,14 @@ The order does not depend on that of the rows, so the first n sites are a fair s
 """
 
 from copy import copy
-from functools import cached_property
+from functools import cached_property, partial
 from math import ceil
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from rbflab.arrays import Array, Indices, Seed, column_scales, shuffled_sites, site_means
-from rbflab.blocks import thread_count
+from rbflab.blocks import map_blocks
 from rbflab.distances import SquaredDistances
 from rbflab.kernels import KernelLike
 from rbflab.learning.evidence import CenterEvidence, ExactEvidence, Repeats
@@ -87,10 +87,9 @@ def _first_alike(X: Array, Y: Array) -> Indices:
         return own
     reach = min(NEGLIGIBLE, len(X) ** (-1 / X.shape[1]))  # and below the usual spacing
     points = np.hstack([(X - X[0]) / reach, Y / NEGLIGIBLE])
-    _, near = KDTree(points).query(
-        points, 16, p=np.inf, distance_upper_bound=1, workers=thread_count()
-    )
-    first = near.min(axis=1)
+    near = partial(KDTree(points).query, k=16, p=np.inf, distance_upper_bound=1)
+    blocks = map_blocks(lambda rows: near(points[rows])[1].min(axis=1), len(X), 16)
+    first = np.concatenate(list(blocks))
     return first[first] if np.mean(first != own) > 0.1 else own  # a few are alike by chance
 
 
