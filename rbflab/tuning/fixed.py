@@ -18,7 +18,7 @@ from rbflab.learning.size import gcv_by_size
 from rbflab.learning.widths import neighbor_widths
 from rbflab.tuning.exact import ExactTuner
 from rbflab.tuning.recipe import Recipe
-from rbflab.tuning.samples import FULL, Samples, base_width, feature_scales
+from rbflab.tuning.samples import FULL, TOO_FEW, Samples, base_width, feature_scales
 from rbflab.tuning.search import MAX_ITER, USUAL_ALPHA, Search, Tuned, one_layer
 
 LABEL_NOISE = 0.1  # of the variance of one-hot targets
@@ -36,7 +36,7 @@ class CenterTuner:
     @cached_property
     def samples(self) -> Samples:
         samples = Samples(self.problem)
-        if self.recipe.labels:
+        if self.recipe.labels and len(self.problem.X) > TOO_FEW:
             # A label is a noisy witness of a probability, even if the classes do not overlap. Else
             # the one feature that parts them most sharply would gain unbounded evidence.
             samples.repeats.scatter[:] += LABEL_NOISE * self.problem.Y.var(axis=0)

@@ -109,7 +109,7 @@ class Search:
     ) -> None:
         self.evidence, self.base, self.alpha, self.max_iter = evidence, base, alpha, max_iter
         if alpha is None and evidence.n < TOO_FEW:  # so take the targets at face value
-            self.alpha = USUAL_ALPHA**3
+            self.alpha = 1e-8
         self.varying = np.flatnonzero(np.ravel(base) < IGNORED)
 
     def chance(self, tuned: Tuned) -> float:

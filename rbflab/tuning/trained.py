@@ -43,9 +43,9 @@ def fit_trained(tuner: CenterTuner) -> Result:
 
     runs = [run(start.network.centers, start.network.width) for start in starts]
     best = runs[-1] if runs[-1].score < 0.99 * runs[0].score else runs[0]  # often one minimum
-    if recipe.is_free and held_out:
-        errors = best.history["held_out_mse"]
-        if errors[best.step] > errors[0] * np.exp(-by_chance(0) / held.sum()):  # a gain by luck
+    if recipe.is_free:  # keep the start, unless held-out rows show a gain that is more than luck
+        errors = best.history.get("held_out_mse")
+        if errors is None or errors[best.step] > errors[0] * np.exp(-by_chance(0) / held.sum()):
             best = replace(best, network=starts[0].network, step=0, stop_reason="held-out error")
     history = best.kept_history()
     for _ in range(RESTARTS if recipe.count else 0):

@@ -104,3 +104,10 @@ def test_one_sharp_feature_does_not_switch_off_the_others():
     splits = ShuffleSplit(6, test_size=0.25, random_state=1)
     scores = cross_val_score(RBFClassifier(), *load_iris(return_X_y=True), cv=splits)
     assert scores.mean() > 0.94
+
+
+@pytest.mark.parametrize("model", [*NETWORKS, RBFRegressor("supervised")], ids=repr)
+@pytest.mark.parametrize("n", [4, 5, 6, 7])
+def test_a_few_points_on_a_line(model, n):
+    x, queries = np.arange(n)[:, None], np.linspace(0, n - 1, 50)[:, None]
+    assert error(model, x, 3 * x[:, 0] - 2, queries, 3 * queries[:, 0] - 2) < 0.05
